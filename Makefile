@@ -6,7 +6,7 @@ PIP := $(if $(UV),$(UV) pip install --compile-bytecode --python $(BIN)/python,$(
 INSTALL := $(PIP) --quiet --constraint requirements.lock
 PYTEST := $(BIN)/python -m pytest
 
-.PHONY: install demo demo-llm test test-llm lint lock
+.PHONY: install demo demo-llm test test-cluster test-llm test-ui lint lock
 
 install: $(VENV)/.installed
 
@@ -32,6 +32,12 @@ demo-llm: $(VENV)/.installed-llm
 
 test: install
 	$(PYTEST) --numprocesses 2 --dist loadfile
+
+test-cluster: install
+	$(PYTEST) -m cluster
+
+test-ui: install
+	$(PYTEST) -m ui
 
 test-llm: $(VENV)/.installed-llm
 	$(PYTEST) -m llm

@@ -1,0 +1,1 @@
+"""A backtest as a page, figures and tables that people can read."""

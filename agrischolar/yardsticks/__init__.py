@@ -1,0 +1,1 @@
+"""What advice is measured against."""
