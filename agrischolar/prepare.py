@@ -1,5 +1,6 @@
 """From an experiment to its seasons, refusing all bad input before anything is simulated."""
 
+import dataclasses
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
@@ -38,6 +39,8 @@ class Prepared:
     inputs: dict[str, Any]
     """Hashes and repairs, for the manifest."""
     warnings: tuple[str, ...]
+    advised_by: dict[SeasonKey, SeasonKey] = dataclasses.field(default_factory=dict)
+    """Seasons whose weeks are those of another season, from which only the replay differs."""
 
     @cached_property
     def fingerprints(self) -> dict[SeasonKey, str]:
@@ -48,6 +51,28 @@ class Prepared:
         return {
             job.key: fingerprint(shared[id(job.world)], job.variant, job.advisor and advisor)
             for job in self.jobs
+        }
+
+    def parameters(self, job: SeasonJob) -> dict[str, Any]:
+        """All the settings of one season, for the trackers."""
+        experiment, key = self.experiment, job.key
+        region = next(region for region in experiment.regions if region.name == key.region)
+        field = job.world.season.field
+        policy = None if job.variant.searches else {"preset", "options"}
+        llm = experiment.model_dump(mode="json", include={"llm", "knowledge", "agents"})
+        return {
+            **(llm if job.advisor else {}),
+            **experiment.model_dump(
+                mode="json", include={"engine", "seed", "forecast", "analog_selection"}
+            ),
+            **region.model_dump(mode="json", exclude={"name", "years"}),
+            **job.variant.model_dump(mode="json", include=policy, exclude={"name"}),
+            "engine_version": self.engine_version,
+            "cultivar": field.cultivar.name,
+            "sowing_date": field.sowing_date.isoformat(),
+            "mulch_kg_ha": field.mulch_kg_ha,
+            "tillage_depth_mm": field.tillage_depth_mm,
+            "fingerprint": self.fingerprints[key],
         }
 
 

@@ -16,7 +16,7 @@ from agrischolar.flows.progress import Progress
 from agrischolar.flows.recorder import Recorder
 from agrischolar.flows.server import prefect_server
 from agrischolar.prepare import Prepared
-from agrischolar.results.comparison import compare, llm_warnings
+from agrischolar.results.comparison import compare, result_warnings
 from agrischolar.results.folder import STORE, claim
 from agrischolar.results.manifest import provenance, write_manifest
 from agrischolar.results.store import Store
@@ -86,9 +86,10 @@ def _write_results(recorder: Recorder, folder: Path, timings: dict[str, Any]) ->
     prepared = recorder.prepared
     seasons, advisories = read_tables(recorder.store, recorder.jobs)
     write_tables(folder, seasons, advisories)
-    comparison = compare(seasons, [variant.name for variant in prepared.experiment.variants])
+    comparison = compare(seasons, prepared.experiment.variants)
     runs, mixed = provenance(folder, prepared.engine_version, timings)
-    warnings = (*prepared.warnings, *mixed, *llm_warnings(seasons, advisories))
+    found = result_warnings(seasons, advisories, prepared.experiment.variants)
+    warnings = (*prepared.warnings, *mixed, *found)
     ok = int((seasons["status"] == "ok").sum())
     manifest = write_manifest(
         folder,

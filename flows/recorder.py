@@ -2,7 +2,6 @@
 
 from datetime import date
 from pathlib import Path
-from typing import Any
 
 from agrischolar.flows.progress import Progress
 from agrischolar.harness import SeasonJob
@@ -73,29 +72,9 @@ class Recorder:
         sowing = date.fromisoformat(season.columns["sowing_date"])
         names = studies.write(key, sowing, self.store.studies(key))
         weeks, calls = self.store.weeks(key), list(self.store.calls(key))
-        runs.write_season(key, self._parameters(key), season, weeks, names, calls)
+        parameters = self.prepared.parameters(self.jobs[key])
+        runs.write_season(key, parameters, season, weeks, names, calls)
         self.store.mark_tracked(key)
-
-    def _parameters(self, key: SeasonKey) -> dict[str, Any]:
-        experiment, job = self.prepared.experiment, self.jobs[key]
-        region = next(region for region in experiment.regions if region.name == key.region)
-        field = job.world.season.field
-        policy = None if job.variant.searches else {"preset", "options"}
-        llm = experiment.model_dump(mode="json", include={"llm", "knowledge", "agents"})
-        return {
-            **(llm if job.advisor else {}),
-            **experiment.model_dump(
-                mode="json", include={"engine", "seed", "forecast", "analog_selection"}
-            ),
-            **region.model_dump(mode="json", exclude={"name", "years"}),
-            **job.variant.model_dump(mode="json", include=policy, exclude={"name"}),
-            "engine_version": self.prepared.engine_version,
-            "cultivar": field.cultivar.name,
-            "sowing_date": field.sowing_date.isoformat(),
-            "mulch_kg_ha": field.mulch_kg_ha,
-            "tillage_depth_mm": field.tillage_depth_mm,
-            "fingerprint": self.prepared.fingerprints[key],
-        }
 
 
 def _work(job: SeasonJob, first_week: int) -> int:

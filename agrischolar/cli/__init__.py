@@ -11,12 +11,18 @@ import typer
 from agrischolar.cli import (
     backtest,
     check,
+    compare,
     demo,
+    deploy,
     doctor,
     init,
     knowledge,
     llm_check,
+    report,
     simulate,
+    status,
+    sync,
+    ui,
     weather,
 )
 from agrischolar.errors import InputError
@@ -26,6 +32,12 @@ app.command()(demo.demo)
 app.command()(init.init)
 app.command()(check.check)
 app.command()(backtest.backtest)
+app.command()(status.status)
+app.command()(sync.sync)
+app.command()(deploy.deploy)
+app.command()(report.report)
+app.command()(ui.ui)
+app.command()(compare.compare)
 app.command()(simulate.simulate)
 app.command()(weather.weather)
 app.command()(llm_check.llm_check)

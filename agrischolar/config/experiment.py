@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BeforeValidator, Field, JsonValue, model_validator
 
 from agrischolar.config.agents import AgentSettings
 from agrischolar.config.base import Count, Section, suggest
+from agrischolar.config.cluster import ClusterSettings
 from agrischolar.config.engines import ApsimSettings, DssatSettings
 from agrischolar.config.files import read_settings
 from agrischolar.config.knowledge import KnowledgeSettings
@@ -16,6 +17,7 @@ from agrischolar.config.region import Name, Region, parse_years
 from agrischolar.config.region_table import expand_regions
 from agrischolar.config.services import ServiceSettings
 from agrischolar.config.sources import OniSource
+from agrischolar.config.tracking import TrackingSettings
 from agrischolar.config.variant import PRESETS, Search, Variant
 from agrischolar.config.weather import AnalogSettings, ForecastSettings
 from agrischolar.errors import InputError
@@ -37,6 +39,10 @@ class Experiment(Section):
     seed: Count = 42
     oni: OniSource = None
     services: ServiceSettings = ServiceSettings()
+    cluster: ClusterSettings | None = None
+    tracking: TrackingSettings = TrackingSettings()
+    trials: Literal["all", "best", "none"] = "all"
+    """Which trials the Optuna studies keep."""
     forecast: ForecastSettings = ForecastSettings()
     analog_selection: AnalogSettings = AnalogSettings()
     search: Search = Search()

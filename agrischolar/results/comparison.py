@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from agrischolar.config.variant import BASELINE
+from agrischolar.config.variant import BASELINE, Variant
 from agrischolar.results.columns import IMPRACTICAL, LLM_WEEKS
 
 _MEANS = ["yield_kg_ha", "urea_n_kg_ha", "irrigation_mm", "profit"]
@@ -17,14 +17,14 @@ _COLUMNS = [
 ]
 
 
-def compare(seasons: pd.DataFrame, variants: Sequence[str]) -> pd.DataFrame:
+def compare(seasons: pd.DataFrame, variants: Sequence[Variant]) -> pd.DataFrame:
     """Means, and totals of the counts, for each region, scenario and variant."""
     rows = []
     for (region, scenario), group in seasons.groupby(["region", "scenario"]):
         ok = group[group["status"] == "ok"]
         paired = ok[ok.groupby("year")["variant"].transform("nunique") == len(variants)]
         baseline = paired[paired["variant"] == BASELINE].set_index("year")["profit"]
-        for variant in variants:
+        for variant in (one.name for one in variants):
             own = paired[paired["variant"] == variant].set_index("year")
             row = {
                 "region": region,
@@ -48,7 +48,9 @@ def compare(seasons: pd.DataFrame, variants: Sequence[str]) -> pd.DataFrame:
     )
 
 
-def llm_warnings(seasons: pd.DataFrame, advisories: pd.DataFrame) -> list[str]:
+def result_warnings(
+    seasons: pd.DataFrame, advisories: pd.DataFrame, variants: Sequence[Variant]
+) -> list[str]:
     """A variant that mostly fell back must not pass for a result of the model's."""
     warnings = []
     for variant, own in seasons.groupby("variant"):

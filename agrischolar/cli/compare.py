@@ -1,0 +1,6 @@
+"""agrischolar compare"""
+
+
+def compare() -> None:
+    """Set backtests side by side."""
+    raise NotImplementedError

@@ -1,0 +1,6 @@
+"""agrischolar report"""
+
+
+def report() -> None:
+    """Write a backtest's report again."""
+    raise NotImplementedError

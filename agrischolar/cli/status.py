@@ -1,0 +1,6 @@
+"""agrischolar status"""
+
+
+def status() -> None:
+    """Show how far a backtest has come."""
+    raise NotImplementedError

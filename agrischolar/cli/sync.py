@@ -1,0 +1,6 @@
+"""agrischolar sync"""
+
+
+def sync() -> None:
+    """Give the trackers the seasons that they lack."""
+    raise NotImplementedError

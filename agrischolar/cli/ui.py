@@ -1,0 +1,6 @@
+"""agrischolar ui"""
+
+
+def ui() -> None:
+    """Browse a backtest in MLflow, optuna-dashboard and Prefect."""
+    raise NotImplementedError
