@@ -1,6 +1,9 @@
 """Profit per hectare and its parts (Agri-SCHOLAR, eq. 3-16)."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import fmean
+from typing import Any
 
 import numpy as np
 
@@ -55,6 +58,17 @@ class Reward:
     penalty_soil_carbon: float
     penalty_n2o: float
     penalty_crop_failure: float
+
+
+def mean_reward(rewards: Sequence[Reward]) -> Reward:
+    """The crop counts as failed only if it failed in all."""
+    if len(rewards) == 1:
+        return rewards[0]
+    means: dict[str, Any] = {
+        name: fmean(getattr(one, name) for one in rewards) for name in vars(rewards[0])
+    }
+    means |= {"operations": round(means["operations"]), "crop_failed": means["crop_failed"] == 1}
+    return Reward(**means)
 
 
 def production_costs(field: Field, applied: Plan, prices: Prices) -> Costs:

@@ -119,7 +119,7 @@ def step(
         advisory=advisory,
         state=json.loads(json.dumps(state)),
         simulations=view.judge.simulations,
-        failed_simulations=view.judge.simulations - len(view.judge.evaluations),
+        failed_simulations=view.judge.failed_simulations,
         studies=[_study(one, chosen if one is searches[-1] else None) for one in searches],
         calls=list(decision.calls),
     )

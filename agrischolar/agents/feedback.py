@@ -49,6 +49,6 @@ def _effect(view: WeekView, result: SearchResult, name: Input) -> tuple[float, f
     best = result.best
     (without,) = view.judge.require(best.plan.without(name, view.date))
     return (
-        best.reward.profit - without.reward.profit,
+        best.value - without.value,
         best.reward.leached_n_kg_ha - without.reward.leached_n_kg_ha,
     )

@@ -32,8 +32,8 @@ class SearchResult:
 
 
 def best_of(evaluations: Sequence[Evaluation]) -> Evaluation:
-    """The most profitable; the first of equals."""
-    return max(evaluations, key=lambda evaluation: evaluation.reward.profit)
+    """The most valuable; the first of equals."""
+    return max(evaluations, key=lambda evaluation: evaluation.value)
 
 
 def search(
@@ -59,7 +59,7 @@ def search(
             if isinstance(result, Failure):
                 study.tell(trial, state=TrialState.FAIL)
             else:
-                study.tell(trial, result.reward.profit)
+                study.tell(trial, result.value)
 
     failures = [result for _, result in done if isinstance(result, Failure)]
     # A search that mostly failed would pass for advice to do nothing.

@@ -31,6 +31,12 @@ class Cutoff(Section):
     drop_losing_doses: bool = True
 
 
+class Risk(Section):
+    """Choose by the mean profit of the worst analog years, not of all."""
+
+    worst_share: Annotated[Number, Field(gt=0, le=1)]
+
+
 _UNSTRUCTURED = {"structure": "none", "cutoff": "none"}
 PRESETS: dict[str, dict[str, Any]] = {
     "pop": {},
@@ -40,8 +46,19 @@ PRESETS: dict[str, dict[str, Any]] = {
     "loose": {"bounds": {"urea_n_kg_ha": [0, 200], "irrigation_mm": [0, 150]}, **_UNSTRUCTURED},
     # DSSAT stops at 1,000 mm in a day.
     "unbounded": {"bounds": {"urea_n_kg_ha": [0, 999], "irrigation_mm": [0, 999]}, **_UNSTRUCTURED},
+    "fast": {"bounds": "guideline"},
+    "tuned": {},
+    "threshold": {},
+    "foresight": {},
 }
-_SEARCH_KEYS = ("bounds", "structure", "cutoff", "search")
+# Files written before the other presets existed may use their names freely.
+_RESERVED_NAMES = ("pop", "zero", "aba", "guideline", "loose", "unbounded")
+_SEARCH_KEYS = ("bounds", "structure", "cutoff", "search", "analogs", "risk")
+_OWN_KEYS = {
+    "budget": ("tuned", "foresight"),
+    "earlier_years": ("tuned",),
+    "depletion": ("threshold", "fast"),
+}
 
 
 class Variant(Section):
@@ -54,6 +71,15 @@ class Variant(Section):
     search: Search = Search()
     options: dict[str, JsonValue] = {}  # noqa: RUF012 (pydantic copies defaults)
     """Keyword arguments for a `module:Class` policy."""
+    analogs: Annotated[Whole, Field(ge=1)] = 1
+    """How many of the nearest analog years each candidate is simulated on."""
+    risk: Literal["mean"] | Risk = "mean"
+    budget: Annotated[Whole, Field(ge=20)] = 1500
+    """Plans that a season of `foresight` or `tuned` may try."""
+    earlier_years: Annotated[Whole, Field(ge=1)] = 30
+    """The most that `tuned` looks back."""
+    depletion: Annotated[Number, Field(gt=0, lt=1)] = 0.55
+    """The share of the root zone's water that may go before irrigation (FAO-56, table 22)."""
 
     @property
     def searches(self) -> bool:
@@ -62,6 +88,35 @@ class Variant(Section):
     @property
     def asks_llm(self) -> bool:
         return self.bounds == "llm"
+
+    @property
+    def worst_share(self) -> float:
+        return 1.0 if self.risk == "mean" else self.risk.worst_share
+
+    @property
+    def within_guideline(self) -> bool:
+        """Whether it is held to the limits that `foresight` has."""
+        if self.searches:
+            return self.bounds == self.structure == "guideline"
+        return self.preset in ("zero", "tuned", "threshold", "foresight")
+
+    @property
+    def effort(self) -> str:
+        """How hard it searches, in words; empty if it doesn't."""
+        if self.preset == "foresight":
+            return f"up to {self.budget:,} plans on the true weather; a ceiling, not advice"
+        if self.preset == "tuned":
+            return f"up to {self.budget:,} calendars on up to {self.earlier_years} earlier years"
+        if not self.searches:
+            return ""
+        search = self.search
+        trials = (
+            "a few trials a week"
+            if self.preset == "fast"
+            else f"{search.trials} trials a week, plus {search.trials_per_week_left} for each "
+            "week left"
+        )
+        return trials + (f", each on {self.analogs} analog years" if self.analogs > 1 else "")
 
     @model_validator(mode="before")
     @classmethod
@@ -76,6 +131,11 @@ class Variant(Section):
         defaults = PRESETS.get(preset, {})
         if not defaults and (keys := [key for key in _SEARCH_KEYS if key in given]):
             raise ValueError(f"'{preset}' doesn't search, so remove {keys[0]}")
+        if preset == "fast" and "search" in given:
+            raise ValueError("'fast' chooses its own trials, so remove search")
+        for key, owners in _OWN_KEYS.items():
+            if key in given and preset not in owners:
+                raise ValueError(f"{key} is only for {' and '.join(owners)}, so remove it")
         if defaults.get("structure") == "llm" and given.get("bounds", "llm") != "llm":
             raise ValueError("aba's bounds are the model's; start from another preset")
         merged = {"name": preset, "preset": preset} | defaults | given
@@ -93,10 +153,12 @@ class Variant(Section):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if self.name in PRESETS and self.name != self.preset:
+        if self.name in _RESERVED_NAMES and self.name != self.preset:
             raise ValueError(f"'{self.name}' is a preset's name; call this variant something else")
         if self.structure == "llm" and not self.asks_llm:
             raise ValueError("`structure: llm` goes only with `bounds: llm`")
+        if self.risk != "mean" and self.analogs == 1:
+            raise ValueError("risk needs several outcomes to weigh; set `analogs` to 2 or more")
         if self.options and self.preset in PRESETS:
             raise ValueError("options are for a module:Class policy")
         if self.bounds is None and PRESETS.get(self.preset):
