@@ -6,10 +6,13 @@ from functools import partial
 from typing import Any
 
 from agrischolar.agents.consulting import Advisor, Consultant, Replies
+from agrischolar.agents.verification import Judge
 from agrischolar.audit import impractical_doses, llm_use
+from agrischolar.config.region import Sowing
 from agrischolar.config.variant import Variant
 from agrischolar.config.weather import ForecastSettings
 from agrischolar.engines.base import Engine
+from agrischolar.engines.judging import Judging
 from agrischolar.errors import InputError, SeasonError
 from agrischolar.farm.plan import Plan
 from agrischolar.policies.base import Policy
@@ -34,6 +37,7 @@ class World:
     oni: Oni | None
     forecast: ForecastSettings
     clear_sky_mj_m2: tuple[float, ...]
+    judging: Judging | None = None
 
     def known_in(self, week: int) -> Known:
         today = self.season.date_of(week)
@@ -58,6 +62,19 @@ class World:
         gap = self.truth.first_missing(first, last)
         return self.truth.between(first, last if gap is None else gap - DAY)
 
+    def true_judge(self, engine: Engine) -> Judge:
+        """Scores whole plans on the true weather; `engine` serves unless the judge has its own."""
+        season = self.season
+        if self.judging:
+            # A model may have chosen the mulch and tillage since the judge was made.
+            field = replace(
+                self.judging.field,
+                mulch_kg_ha=season.field.mulch_kg_ha,
+                tillage_depth_mm=season.field.tillage_depth_mm,
+            )
+            season, engine = replace(season, field=field), self.judging.engine or engine
+        return season.judge(engine, self.season_weather, Plan())
+
 
 @dataclass(frozen=True)
 class SeasonJob:
@@ -68,6 +85,8 @@ class SeasonJob:
     variant: Variant
     engine: Engine
     advisor: Advisor | None = None
+    sowing_rule: Sowing | None = None
+    """For `tuned`, which sows the earlier years too."""
 
     def policy(self, replies: Replies | None = None) -> Policy:
         consultant = Consultant(self.advisor, replies or Replies()) if self.advisor else None
@@ -105,7 +124,7 @@ def replay(
 ) -> SeasonRecord:
     """Only this is a season's result."""
     weather = world.season_weather
-    (result,) = world.season.judge(engine, weather, Plan()).require(plan)
+    (result,) = world.true_judge(engine).require(plan)
     life, daily = result.outcome.phenology, result.outcome.daily
     columns = _identity(world) | asdict(result.reward)
     columns |= {
@@ -113,6 +132,8 @@ def replay(
         "maturity_date": life.end.isoformat(),
         "simulations": 1 + sum(week.simulations for week in history),
         "failed_simulations": sum(week.failed_simulations for week in history),
+        "evapotranspiration_mm": result.outcome.evapotranspiration_mm,
+        "basal_n_kg_ha": world.season.field.basal_n_kg_ha,
     }
     if history:
         columns |= impractical_doses(history, world.season.guidance) | llm_use(history)
@@ -131,4 +152,8 @@ def failed_season(world: World, message: str) -> SeasonRecord:
 
 def _identity(world: World) -> dict[str, Any]:
     season = world.season
-    return {"sowing_date": season.field.sowing_date.isoformat(), "currency": season.prices.currency}
+    return {
+        "sowing_date": season.field.sowing_date.isoformat(),
+        "currency": season.prices.currency,
+        **({"judge": world.judging.description} if world.judging else {}),
+    }

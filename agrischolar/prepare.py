@@ -10,15 +10,17 @@ from agrischolar.agents.consulting import Advisor
 from agrischolar.config.crop import load_crop
 from agrischolar.config.experiment import Experiment
 from agrischolar.config.field import build_field
-from agrischolar.config.guidance import load_guidance
+from agrischolar.config.guidance import Guidance, load_guidance
 from agrischolar.config.region import Region
 from agrischolar.engines.base import Engine
+from agrischolar.engines.judging import Bench
 from agrischolar.engines.registry import engine_identity, make_engine
 from agrischolar.errors import InputError
 from agrischolar.fingerprint import fingerprint
 from agrischolar.harness import SeasonJob, World
+from agrischolar.plugins import source_hashes
 from agrischolar.policies.registry import make_policy
-from agrischolar.records import BASE_SCENARIO, SeasonKey
+from agrischolar.records import SeasonKey
 from agrischolar.season import Season
 from agrischolar.seeds import derive_seed
 from agrischolar.weather.analogs import SeasonDates, analog_pool, features_start
@@ -47,15 +49,27 @@ class Prepared:
         engine = fingerprint(self.engine_version, engine_identity(self.experiment))
         advisor = self.advisor and fingerprint(self.advisor.shapes_results)
         worlds = {id(job.world): job.world for job in self.jobs}  # shared by the variants
-        shared = {key: fingerprint(world.trimmed(), engine) for key, world in worlds.items()}
+        shared = {key: _world_fingerprint(world, engine) for key, world in worlds.items()}
+        presets = {job.variant.preset for job in self.jobs}
+        code = {preset: source_hashes(preset) if ":" in preset else [] for preset in presets}
         return {
-            job.key: fingerprint(shared[id(job.world)], job.variant, job.advisor and advisor)
+            job.key: fingerprint(
+                shared[id(job.world)],
+                job.variant,
+                job.advisor and advisor,
+                *code[job.variant.preset],
+                *([job.sowing_rule] if job.sowing_rule else []),
+            )
             for job in self.jobs
         }
 
+    @cached_property
+    def _by_scenario(self) -> dict[str, Experiment]:
+        return {one.name: self.experiment.under(one) for one in self.experiment.scenarios}
+
     def parameters(self, job: SeasonJob) -> dict[str, Any]:
         """All the settings of one season, for the trackers."""
-        experiment, key = self.experiment, job.key
+        experiment, key = self._by_scenario[job.key.scenario], job.key
         region = next(region for region in experiment.regions if region.name == key.region)
         field = job.world.season.field
         policy = None if job.variant.searches else {"preset", "options"}
@@ -72,6 +86,7 @@ class Prepared:
             "sowing_date": field.sowing_date.isoformat(),
             "mulch_kg_ha": field.mulch_kg_ha,
             "tillage_depth_mm": field.tillage_depth_mm,
+            **({"judge": job.world.judging.description} if job.world.judging else {}),
             "fingerprint": self.fingerprints[key],
         }
 
@@ -81,7 +96,7 @@ def prepare(experiment: Experiment) -> Prepared:
     engine_version = engine.version()
     variants = [experiment.resolved(variant) for variant in experiment.variants]
     for variant in variants:
-        if not variant.asks_llm:
+        if ":" in variant.preset:
             make_policy(variant)
     oni = load_oni(experiment)
     warnings = (
@@ -89,8 +104,14 @@ def prepare(experiment: Experiment) -> Prepared:
     )
     inputs: dict[str, Any] = {"oni_sha256": fingerprint(oni) if oni else None, "weather": {}}
     warnings += getattr(engine, "notes", tuple)()
+    views = _scenario_views(experiment, engine)
+    for view in views:
+        if view.bench:
+            inputs.setdefault("judges", {})[view.name] = view.bench.version
+            warnings += getattr(view.bench.engine, "notes", tuple)()
     jobs = []
-    for region in experiment.regions:
+    advised_by: dict[SeasonKey, SeasonKey] = {}
+    for index, region in enumerate(experiment.regions):
         loaded = load_weather(experiment, region)
         warnings += (*loaded.warnings, *region.soil.notes)
         inputs["weather"][region.name] = {
@@ -98,13 +119,28 @@ def prepare(experiment: Experiment) -> Prepared:
             "sha256": loaded.sha256,
             "repairs": loaded.repairs,
         }
+        guidance = load_guidance(region.guidance, load_crop(region.crop), region.water)
         for year in region.years:
-            world = build_world(experiment, region, year, loaded.weather, oni, engine)
-            engine.check(world.season.field)
-            _check_advisable(world, f"{region.name} {year}")
-            for variant in variants:
-                key = SeasonKey(region.name, year, BASE_SCENARIO, variant.name)
-                jobs.append(SeasonJob(key, world, variant, engine))
+            advised: dict[int, tuple[World, str]] = {}
+            for view in views:
+                own, name = view.experiment, view.name
+                if view.advice not in advised:
+                    world = build_world(
+                        own, own.regions[index], year, loaded.weather, oni, engine, guidance
+                    )
+                    engine.check(world.season.field)
+                    _check_advisable(world, f"{region.name} {year}")
+                    advised[view.advice] = world, name
+                world, source = advised[view.advice]
+                if view.bench:
+                    world = _judged(world, view, region, year)
+                    warnings += _other_cultivar(world, name)
+                for variant in variants:
+                    key = SeasonKey(region.name, year, name, variant.name)
+                    rule = region.sowing if variant.preset == "tuned" else None
+                    jobs.append(SeasonJob(key, world, variant, engine, sowing_rule=rule))
+                    if source != name and variant.preset != "foresight":
+                        advised_by[key] = key._replace(scenario=source)
         if region.cultivar is None:
             warnings.append(
                 f"The {region.crop} cultivar is {world.season.field.cultivar.name}, a stock "
@@ -122,7 +158,60 @@ def prepare(experiment: Experiment) -> Prepared:
             "library_sha256": advisor.library.digest,
         }
     unique = tuple(dict.fromkeys(warnings))
-    return Prepared(experiment, engine, engine_version, tuple(jobs), advisor, inputs, unique)
+    return Prepared(
+        experiment, engine, engine_version, tuple(jobs), advisor, inputs, unique, advised_by
+    )
+
+
+@dataclass(frozen=True)
+class _ScenarioView:
+    name: str
+    experiment: Experiment
+    advice: int
+    """The same for scenarios that differ only in their judges."""
+    bench: Bench | None
+
+
+def _scenario_views(experiment: Experiment, engine: Engine) -> list[_ScenarioView]:
+    """Those with no judge first, so that it is their weeks that the others share."""
+    views, seen = [], []
+    for scenario in experiment.scenarios:
+        own = experiment.under(scenario)
+        money = [(region.prices, region.shadow_costs) for region in own.regions]
+        seen.append((own.seed, own.forecast, own.analog_selection, money))
+        try:
+            judged = own.judge.model_dump(exclude_defaults=True)
+            bench = Bench(own, engine) if judged else None
+        except InputError as error:
+            raise InputError(f"The judge of scenario '{scenario.name}': {error}") from None
+        views.append(_ScenarioView(scenario.name, own, seen.index(seen[-1]), bench))
+    return sorted(views, key=lambda view: view.bench is not None)
+
+
+def _judged(world: World, view: _ScenarioView, region: Region, year: int) -> World:
+    assert view.bench
+    try:
+        judging = view.bench.judging(region, world.season.field, world.season.seed)
+    except InputError as error:
+        raise InputError(
+            f"The judge of scenario '{view.name}' can't take {region.name} {year}. {error}"
+        ) from None
+    return replace(world, judging=judging)
+
+
+def _other_cultivar(world: World, scenario: str) -> list[str]:
+    advised = world.season.field.cultivar.name
+    judged = world.judging.field.cultivar.name if world.judging else advised
+    warning = (
+        f"In scenario '{scenario}' the judge grows {judged}, while the advice is made for "
+        f"{advised}. Compare variants within that scenario, not its yields with another's."
+    )
+    return [warning] * (judged != advised)
+
+
+def _world_fingerprint(world: World, engine: str) -> str:
+    judge = [world.judging.identity, world.judging.field] if world.judging else []
+    return fingerprint(replace(world.trimmed(), judging=None), engine, *judge)
 
 
 def build_world(
@@ -132,7 +221,9 @@ def build_world(
     weather: Weather,
     oni: Oni | None,
     engine: Engine,
+    guidance: Guidance | None = None,
 ) -> World:
+    """With no judge. `guidance` is the region's, where it has been read already."""
     name, crop = f"{region.name} {year}", load_crop(region.crop)
     window_start, window_end = region.sowing.window(year)
     start = window_start - region.initial.days_before_sowing * DAY
@@ -152,7 +243,7 @@ def build_world(
         prices=region.prices,
         shadow_costs=region.shadow_costs,
         calendar=region.calendar,
-        guidance=load_guidance(region.guidance, crop, region.water),
+        guidance=guidance or load_guidance(region.guidance, crop, region.water),
         analog_selection=experiment.analog_selection,
         seed=derive_seed(experiment.seed, region.name, year),
     )

@@ -4,23 +4,35 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import BeforeValidator, Field, JsonValue, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    JsonValue,
+    PrivateAttr,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from agrischolar.config.agents import AgentSettings
 from agrischolar.config.base import Count, Section, suggest
 from agrischolar.config.cluster import ClusterSettings
 from agrischolar.config.engines import ApsimSettings, DssatSettings
 from agrischolar.config.files import read_settings
+from agrischolar.config.judge import JudgeSettings
 from agrischolar.config.knowledge import KnowledgeSettings
 from agrischolar.config.llm import LlmSettings
 from agrischolar.config.region import Name, Region, parse_years
 from agrischolar.config.region_table import expand_regions
+from agrischolar.config.scenario import Scenario, changed
 from agrischolar.config.services import ServiceSettings
 from agrischolar.config.sources import OniSource
+from agrischolar.config.sweep import check_sweep, sweep_scenarios, sweep_variants
 from agrischolar.config.tracking import TrackingSettings
 from agrischolar.config.variant import PRESETS, Search, Variant
 from agrischolar.config.weather import AnalogSettings, ForecastSettings
 from agrischolar.errors import InputError
+from agrischolar.records import BASE_SCENARIO
 
 Named = TypeVar("Named", Region, Variant)
 Years = str | int | Sequence[int]
@@ -48,20 +60,72 @@ class Experiment(Section):
     search: Search = Search()
     variants: Annotated[tuple[Variant, ...], Field(min_length=1)]
     regions: Annotated[tuple[Region, ...], Field(min_length=1), BeforeValidator(expand_regions)]
+    judge: JudgeSettings = JudgeSettings()
+    scenarios: Annotated[tuple[Scenario, ...], Field(min_length=1)] = (
+        Scenario(name=BASE_SCENARIO),
+    )
+    sweep: Annotated[dict[str, Any], Field(exclude=True)] = {}  # noqa: RUF012
+    """Empty once loaded: `variants` and `scenarios` then hold all that it made."""
+    _swept: dict[str, list[str]] = PrivateAttr(default_factory=dict)
+    """The names that each of the file's variants became."""
 
     @model_validator(mode="before")
     @classmethod
     def _default_variants(cls, given: Any) -> Any:
         return {"variants": ["pop", "guideline"]} | given if isinstance(given, dict) else given
 
+    @field_validator("sweep")
+    @classmethod
+    def _try_sweep(cls, sweep: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
+        """Here, so that a refusal names the sweep's line."""
+        check_sweep(sweep)
+        if info.data.keys() >= {"variants", "scenarios", "judge"}:
+            sweep_variants(sweep, info.data["variants"])
+            sweep_scenarios(sweep, info.data["scenarios"], info.data["judge"])
+        return sweep
+
     @model_validator(mode="after")
-    def _unique_names(self) -> Self:
-        for kind, items in (("variants", self.variants), ("regions", self.regions)):
-            names = [item.name for item in items]
+    def _complete(self) -> Self:
+        self._require_unique_names()
+        if self.sweep:
+            made = sweep_variants(self.sweep, self.variants)
+            self._swept = {name: [one.name for one in own] for name, own in made.items()}
+            vars(self).update(
+                variants=tuple(variant for own in made.values() for variant in own),
+                scenarios=tuple(sweep_scenarios(self.sweep, self.scenarios, self.judge)),
+                sweep={},
+            )
+            self.model_fields_set.add("scenarios")
+            self._require_unique_names()
+        currencies = sorted({region.prices.currency for region in self.regions})
+        for scenario in self.scenarios:
+            changed(self.analog_selection, scenario.analog_selection)
+            if len(currencies) > 1 and scenario.amounts:
+                raise ValueError(
+                    f"the scenario '{scenario.name}' gives one {scenario.amounts[0]} for regions "
+                    f"in {' and '.join(currencies)}; write a change such as +20% instead"
+                )
+        return self
+
+    def _require_unique_names(self) -> None:
+        for kind in ("variants", "regions", "scenarios"):
+            names = [item.name for item in getattr(self, kind)]
             if len(set(names)) < len(names):
                 repeated = next(name for name in names if names.count(name) > 1)
                 raise ValueError(f"two {kind} are named '{repeated}'; rename one")
-        return self
+
+    def under(self, scenario: Scenario) -> "Experiment":
+        """The experiment with that scenario's changes made."""
+        return self.model_copy(
+            update={
+                "scenarios": (scenario,),
+                "regions": tuple(map(scenario.priced, self.regions)),
+                "seed": self.seed if scenario.seed is None else scenario.seed,
+                "forecast": scenario.forecast_from(self.forecast),
+                "analog_selection": changed(self.analog_selection, scenario.analog_selection),
+                "judge": scenario.judge or self.judge,
+            }
+        )
 
     def resolved(self, variant: Variant) -> Variant:
         """The variant with the experiment's search settings under its own."""
@@ -87,14 +151,21 @@ class Experiment(Section):
         update: dict[str, Any] = {"regions": chosen}
         if variants is not None:
             presets = tuple(Variant.model_validate(name) for name in PRESETS)
-            update["variants"] = _pick(variants, presets + self.variants, "variant")
+            update["variants"] = _pick(variants, presets + self.variants, "variant", self._swept)
         return self.model_copy(update=update)
 
 
-def _pick(names: str | Sequence[str], items: Sequence[Named], kind: str) -> tuple[Named, ...]:
+def _pick(
+    names: str | Sequence[str],
+    items: Sequence[Named],
+    kind: str,
+    groups: dict[str, list[str]] | None = None,
+) -> tuple[Named, ...]:
     by_name = {item.name: item for item in items}
     if isinstance(names, str):
-        names = [names] if names in by_name else [name.strip() for name in names.split(",")]
+        whole = names in by_name or names in (groups or {})
+        names = [names] if whole else [name.strip() for name in names.split(",")]
+    names = [member for name in names for member in (groups or {}).get(name, [name])]
     for name in names or [""]:
         if name not in by_name:
             raise InputError(f"Unknown {kind} '{name}'. {suggest(name, list(by_name))}")

@@ -1,6 +1,6 @@
 """Settings of the synthetic forecast and the choice of analog year."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -10,7 +10,10 @@ from agrischolar.config.base import Amount, Number, Section, Share, Whole
 class ForecastSettings(Section):
     """Errors at lead τ days grow as τ to the given exponent (Agri-SCHOLAR, eq. 18-24)."""
 
-    days: Annotated[Whole, Field(ge=1, le=16)] = 7
+    days: Annotated[Whole, Field(ge=0, le=16)] = 7
+    """0 for no forecast."""
+    scale: Annotated[Amount, Field(le=10)] = 1.0
+    """Multiplies the flip probability and each sigma. At 0 the forecast is the truth."""
     wet_day_mm: Annotated[Number, Field(gt=0)] = 1.0
     flip_probability: Share = 0.05
     flip_exponent: Amount = 0.7
@@ -26,6 +29,17 @@ class ForecastSettings(Section):
     clear_sky_shift: Amount = 0.1
     """At lead 7."""
     clear_sky_index_max: Annotated[Number, Field(gt=0)] = 1.1
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_word(cls, given: Any) -> Any:
+        if not isinstance(given, str | int | float):
+            return given
+        paper = {name: field.default for name, field in cls.model_fields.items()}
+        words = {"none": {"days": 0}, "paper": paper, "perfect": {"scale": 0}}
+        if given not in words:
+            raise ValueError("write none, paper, perfect, or {scale: 2} for twice the errors")
+        return words[str(given)]
 
 
 class _Weights(Section):

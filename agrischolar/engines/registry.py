@@ -10,7 +10,7 @@ from agrischolar.engines.apsim.template import read_template
 from agrischolar.engines.base import Engine
 from agrischolar.engines.dssat.engine import DssatEngine
 from agrischolar.errors import InputError
-from agrischolar.plugins import instantiate
+from agrischolar.plugins import instantiate, source_hashes
 
 ENGINES = ["dssat", "apsim"]
 
@@ -41,4 +41,4 @@ def engine_identity(experiment: Experiment) -> object:
         return [hashlib.sha256(path.read_bytes()).hexdigest() for path in files] or None
     if experiment.engine == "apsim":
         return apsim.template and asdict(read_template(apsim.template, apsim.simulation).frame)
-    return [experiment.engine, experiment.engine_options]
+    return [experiment.engine, experiment.engine_options, *source_hashes(experiment.engine)]

@@ -45,6 +45,12 @@ SEASONS: dict[str, str | None] = {
     "weeks_guideline_fallback": "1",
     "currency": None,
     "error": None,
+    "evapotranspiration_mm": "mm",
+    "basal_n_kg_ha": "kg/ha",
+    "weeks_with_range": "1",
+    "weeks_yield_in_range": "1",
+    "weeks_profit_in_range": "1",
+    "judge": None,
 }
 
 ADVISORIES: dict[str, str | None] = {
@@ -72,9 +78,15 @@ ADVISORIES: dict[str, str | None] = {
     "structure_source": None,
     "passages": None,
     "llm_calls": "1",
+    "projected_yield_low_kg_ha": "kg/ha",
+    "projected_yield_high_kg_ha": "kg/ha",
+    "projected_profit_low": MONEY,
+    "projected_profit_high": MONEY,
+    "chance_action_pays": "1",
 }
 
 IMPRACTICAL = ("doses_too_small", "doses_too_large", "doses_wrong_stage")
 LLM_WEEKS = ("weeks_llm", "weeks_llm_repaired", "weeks_guideline_fallback")
-COUNTS = ("simulations", "operations", "failed_simulations", *IMPRACTICAL, *LLM_WEEKS)
+RANGE_WEEKS = ("weeks_with_range", "weeks_yield_in_range", "weeks_profit_in_range")
+COUNTS = ("simulations", "operations", "failed_simulations", *IMPRACTICAL, *LLM_WEEKS, *RANGE_WEEKS)
 DECIMALS = 4

@@ -18,6 +18,9 @@ def noisy_forecast(
     truth: Weather, clear_sky_mj_m2: Sequence[float], settings: ForecastSettings, seed: int
 ) -> Weather:
     """Agri-SCHOLAR eq. 18-24. The first day of `truth` is lead 1."""
+    scale = settings.scale
+    if not scale or not len(truth):
+        return truth
     lead = np.arange(1.0, len(truth) + 1)
     # Every day takes the same five draws whatever its weather, so no day's truth can move
     # another day's errors.
@@ -25,16 +28,16 @@ def noisy_forecast(
     normal = np.random.default_rng([seed, 1]).standard_normal((len(truth), 3))
 
     truly_wet = truth.rain_mm >= settings.wet_day_mm
-    flipped = uniform[:, 0] < settings.flip_probability * lead**settings.flip_exponent
+    flipped = uniform[:, 0] < scale * settings.flip_probability * lead**settings.flip_exponent
     wet = truly_wet ^ flipped
     false_alarm = wet.astype(int) - truly_wet.astype(int)  # δ: −1 is a miss
     rain_mm = wet * np.where(truly_wet, truth.rain_mm, settings.false_alarm_mm)
     if settings.rain_sigma:
-        shape = 1 / (settings.rain_sigma**2 * lead**settings.rain_exponent)
+        shape = 1 / ((scale * settings.rain_sigma) ** 2 * lead**settings.rain_exponent)
         rain_mm = rain_mm * gammaincinv(shape, uniform[:, 1]) / shape
 
     shift_c = false_alarm * np.interp(lead, (1, 7), settings.temperature_shift_c)
-    sigma_c = settings.temperature_sigma_c * lead**settings.temperature_exponent
+    sigma_c = scale * settings.temperature_sigma_c * lead**settings.temperature_exponent
     tmin_c = truth.tmin_c - shift_c + sigma_c * normal[:, 0]
     tmax_c = truth.tmax_c - shift_c + sigma_c * normal[:, 1]
     middle_c = (tmin_c + tmax_c) / 2
@@ -44,7 +47,7 @@ def noisy_forecast(
     clear_sky = np.asarray(clear_sky_mj_m2)[day_of_year(truth.dates) - 1]
     clear_sky = np.maximum(clear_sky, _LEAST_RADIATION_MJ_M2)
     index = truth.radiation_mj_m2 / clear_sky - false_alarm * settings.clear_sky_shift * lead / 7
-    index += settings.clear_sky_sigma * lead**settings.clear_sky_exponent * normal[:, 2]
+    index += scale * settings.clear_sky_sigma * lead**settings.clear_sky_exponent * normal[:, 2]
     radiation = np.clip(index, 0, settings.clear_sky_index_max) * clear_sky
     radiation = np.maximum(radiation, _LEAST_RADIATION_MJ_M2)
 

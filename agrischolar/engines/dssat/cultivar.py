@@ -1,11 +1,13 @@
 """A cultivar's row in DSSAT's .CUL file."""
 
+from functools import lru_cache
 from pathlib import Path
 
 from agrischolar.engines.dssat.inputs import cell
 from agrischolar.engines.dssat.tables import column_spans
 from agrischolar.errors import InputError
 from agrischolar.farm.field import Field
+from agrischolar.reading.numbers import parse_number
 
 
 def cultivar_files(field: Field, stock: Path) -> dict[str, str]:
@@ -16,24 +18,10 @@ def cultivar_files(field: Field, stock: Path) -> dict[str, str]:
             "A cultivar's `commands` are APSIM's. For DSSAT give `coefficients`, or keep both as "
             "`cultivar: {dssat: ..., apsim: ...}`."
         )
-    try:
-        lines = stock.read_text("latin-1").split("\n")
-    except OSError as error:
-        raise InputError(f"{stock} can't be read ({error.strerror}). Check `dssat.data`.") from None
-    rows: dict[str, int] = {}
-    for number, line in enumerate(lines):
-        if line[:6].isalnum() and not line[7:].startswith(("MINIMA", "MAXIMA")):
-            rows.setdefault(line[:6], number)
-    if cultivar.name not in rows:
-        raise InputError(
-            f"DSSAT has no {field.crop.name} cultivar '{cultivar.name}'. "
-            f"Take a six-character code from {stock}, such as {', '.join(list(rows)[:2])}."
-        )
+    lines, number, spans = _find(field, stock)
     if not cultivar.coefficients:
         return {}
-    heading = next((line for line in lines if line.startswith("@VAR#")), "")
-    spans = dict(list(column_spans(heading.encode("latin-1")).items())[4:])  # those after ECO#
-    row = lines[rows[cultivar.name]].ljust(len(heading))
+    row = lines[number].ljust(max((span.stop for span in spans.values()), default=0))
     for name, value in cultivar.coefficients:
         if name not in spans:
             raise InputError(
@@ -43,5 +31,37 @@ def cultivar_files(field: Field, stock: Path) -> dict[str, str]:
         span = spans[name]
         text = cell(value, f"The coefficient {name}", width=span.stop - span.start - 1)
         row = row[: span.start] + text + row[span.stop :]
-    lines[rows[cultivar.name]] = row
-    return {stock.name: "\n".join(lines)}
+    return {stock.name: "\n".join([*lines[:number], row, *lines[number + 1 :]])}
+
+
+def coefficients(field: Field, stock: Path) -> dict[str, float | None]:
+    """The cultivar's, with None for those that its row leaves blank."""
+    lines, number, spans = _find(field, stock)
+    values = {name: parse_number(lines[number][span].strip()) for name, span in spans.items()}
+    return values | dict(field.cultivar.coefficients)
+
+
+def _find(field: Field, stock: Path) -> tuple[tuple[str, ...], int, dict[str, slice]]:
+    """The file's lines, the number of the cultivar's, and the coefficients' columns."""
+    try:
+        lines, rows, spans = _parse(stock.read_text("latin-1"))
+    except OSError as error:
+        raise InputError(f"{stock} can't be read ({error.strerror}). Check `dssat.data`.") from None
+    if field.cultivar.name not in rows:
+        raise InputError(
+            f"DSSAT has no {field.crop.name} cultivar '{field.cultivar.name}'. "
+            f"Take a six-character code from {stock}, such as {', '.join(list(rows)[:2])}."
+        )
+    return lines, rows[field.cultivar.name], spans
+
+
+@lru_cache(maxsize=8)
+def _parse(text: str) -> tuple[tuple[str, ...], dict[str, int], dict[str, slice]]:
+    lines = tuple(text.split("\n"))
+    rows: dict[str, int] = {}
+    for number, line in enumerate(lines):
+        if line[:6].isalnum() and not line[7:].startswith(("MINIMA", "MAXIMA")):
+            rows.setdefault(line[:6], number)
+    heading = next((line for line in lines if line.startswith("@VAR#")), "")
+    spans = dict(list(column_spans(heading.encode("latin-1")).items())[4:])  # those after ECO#
+    return lines, rows, spans

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-from agrischolar.config.crop import crop_file
+from agrischolar.config.crop import DssatCrop, crop_file
 from agrischolar.config.engines import DssatSettings
 from agrischolar.engines.base import Failure, Job, Outcome, OutputError, placeholder_job
-from agrischolar.engines.dssat.cultivar import cultivar_files
+from agrischolar.engines.dssat.cultivar import coefficients, cultivar_files
 from agrischolar.engines.dssat.inputs import EXPERIMENT, write_files
 from agrischolar.engines.dssat.install import Installation, find_installation
 from agrischolar.engines.dssat.outputs import Outputs
@@ -26,12 +26,13 @@ _BANNER = re.compile(r"^(\*| MODEL | EXPERIMENT | DATA PATH | TREATMENT ).*$", r
 
 
 class DssatEngine:
-    def __init__(self, settings: DssatSettings | None = None) -> None:
-        self._settings = settings or DssatSettings()
+    def __init__(self, settings: DssatSettings | None = None, model: str | None = None) -> None:
+        """`model` is one of the crop's other models, in place of CERES."""
+        self._settings, self._model = settings or DssatSettings(), model
 
-    def __reduce__(self) -> tuple[type["DssatEngine"], tuple[DssatSettings]]:
+    def __reduce__(self) -> tuple[type["DssatEngine"], tuple[DssatSettings, str | None]]:
         # A worker finds its own installation.
-        return DssatEngine, (self._settings,)
+        return DssatEngine, (self._settings, self._model)
 
     @cached_property
     def _installation(self) -> Installation:
@@ -50,7 +51,7 @@ class DssatEngine:
                 f"DSSAT doesn't run here as '{' '.join(self._installation.command)}': "
                 f"{one_line(reply) or 'it printed nothing'}. Correct `dssat.executable`."
             )
-        return f"DSSAT CSM {release[0]}"
+        return f"DSSAT CSM {release[0]}" + (f" {self._model}" if self._model else "")
 
     def describe(self) -> str:
         return " ".join(self._installation.command)
@@ -58,6 +59,20 @@ class DssatEngine:
     def check(self, field: Field) -> None:
         # Writing the files finds every value that doesn't fit DSSAT's columns or years.
         self._files([placeholder_job(field)])
+        crop = self._crop(field)
+        if crop.model in crop.other_models:  # whose file is mostly a copy of CERES's
+            values = coefficients(field, self._installation.genotype_file(crop, "CUL"))
+            if blank := [name for name, value in values.items() if value is None]:
+                raise InputError(
+                    f"{crop.model} needs the coefficients {' and '.join(blank)}, which the "
+                    f"cultivar {field.cultivar.name} lacks. Give them under `judge.cultivar`, or "
+                    f"set that to {crop.other_models[crop.model]}."
+                )
+
+    def coefficients(self, field: Field) -> dict[str, float]:
+        """Those with which the field's cultivar is simulated."""
+        values = coefficients(field, self._installation.genotype_file(self._crop(field), "CUL"))
+        return {name: value for name, value in values.items() if value is not None}
 
     def estimate_seconds(self, launches: int, simulations: int) -> float:
         return launches * _LAUNCH_S + simulations * _SIMULATION_S
@@ -90,14 +105,25 @@ class DssatEngine:
         half = len(jobs) // 2
         return self._batch(jobs[:half]) + self._batch(jobs[half:])
 
+    def _crop(self, field: Field) -> DssatCrop:
+        crop = crop_file(field.crop.name).dssat
+        if self._model in (None, crop.model):
+            return crop
+        if self._model not in crop.other_models:
+            raise InputError(
+                f"DSSAT can't grow {field.crop.name} with the model {self._model} here. "
+                f"Choose from: {', '.join([crop.model, *crop.other_models])}."
+            )
+        return crop.model_copy(update={"model": self._model})
+
     def _files(self, jobs: Sequence[Job]) -> dict[str, str]:
         field = jobs[0].field
-        crop = crop_file(field.crop.name).dssat
+        crop = self._crop(field)
         stock = self._installation.genotype_file(crop, "CUL")
         return cultivar_files(field, stock) | write_files(jobs, crop)
 
     def _launch(self, jobs: list[Job]) -> list[Outcome | Failure]:
-        crop, files = crop_file(jobs[0].field.crop.name).dssat, self._files(jobs)
+        crop, files = self._crop(jobs[0].field), self._files(jobs)
         with tempfile.TemporaryDirectory(prefix="agrischolar-") as name:
             folder = Path(name)
             save_files(files, folder)
@@ -108,7 +134,7 @@ class DssatEngine:
                 raise OutputError(
                     f"DSSAT stopped with code {done.returncode}: {_complaint(folder, done.stdout)}"
                 )
-            outputs = Outputs(folder)
+            outputs = Outputs(folder, crop.model)
             results: list[Outcome | Failure] = []
             for run, job in enumerate(jobs, 1):
                 try:

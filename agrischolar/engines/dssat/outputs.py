@@ -17,7 +17,8 @@ _FILES = ("Summary", "SoilWat", "SoilNi", "ET", "N2O", "PlantGro", "PlantN")
 class Outputs:
     """The files of one launch."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, model: str) -> None:
+        self._model = model
         self._tables = {name: read_tables(folder / f"{name}.OUT") for name in _FILES}
         self._warnings = folder / "WARNING.OUT"
 
@@ -26,6 +27,9 @@ class Outputs:
         field, summary = job.field, self._table("Summary", 0)
         if len(summary) < run or summary.value("TRNO", run - 1) != run:
             raise OutputError("Summary.OUT has no row for this plan.")
+        # Asked for a model that it doesn't know, DSSAT takes another with only a warning.
+        if not (model := summary.text("MODEL...", run - 1)).startswith(self._model):
+            raise OutputError(f"DSSAT ran the model {model}, not {self._model}.")
 
         def total(name: str) -> float:
             return summary.value(name, run - 1)

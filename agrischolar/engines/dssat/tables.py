@@ -31,6 +31,9 @@ class Table:
     def value(self, name: str, row: int) -> float:
         return float(self._numbers(name, [self._rows[row][self._span(name)]])[0])
 
+    def text(self, name: str, row: int) -> str:
+        return self._rows[row][self._span(name)].decode("latin-1").strip()
+
     def _span(self, name: str) -> slice:
         if name not in self._spans:
             raise OutputError(f"{self._source} has no column {name}.")

@@ -1,0 +1,145 @@
+"""`sweep:`, which multiplies the variants and scenarios by lists of values."""
+
+import hashlib
+import itertools
+import math
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+
+from agrischolar.config.base import suggest
+from agrischolar.config.judge import JudgeSettings
+from agrischolar.config.problems import describe
+from agrischolar.config.region import Region
+from agrischolar.config.scenario import Scenario, merged
+from agrischolar.config.variant import Variant
+from agrischolar.records import BASE_SCENARIO
+
+Sweep = dict[str, list[Any]]
+Swept = TypeVar("Swept", Variant, Scenario)
+
+_MOST_COMBINATIONS = 1000
+_LONGEST_NAME = 100
+_YARDSTICKS = ("tuned", "foresight")
+
+
+def check_sweep(sweep: dict[str, Any]) -> None:
+    known = _keys(Variant) + _keys(Scenario)
+    for key, values in sweep.items():
+        first = key.split(".")[0]
+        if first not in known:
+            if first in Region.model_fields:
+                raise ValueError(f"{first} belongs to a region; list a region for each value")
+            raise ValueError(f"'{first}' can't be swept. {suggest(first, known)}")
+        if not isinstance(values, list) or not values:
+            raise ValueError(
+                f"give {key} a list of values. A nested key takes dots, as search.trials: [10, 25]"
+            )
+        labels = [_label(key, value) for value in values]
+        if repeated := [label for label in labels if labels.count(label) > 1]:
+            raise ValueError(f"{repeated[0]} is listed twice")
+        if inner := [other for other in sweep if other.startswith(f"{key}.")]:
+            raise ValueError(f"{inner[0]} is a part of {key}; sweep only one of them")
+    if (count := math.prod(map(len, sweep.values()))) > _MOST_COMBINATIONS:
+        raise ValueError(f"these make {count:,} combinations; the most is {_MOST_COMBINATIONS:,}")
+
+
+def sweep_variants(sweep: Sweep, variants: Sequence[Variant]) -> dict[str, list[Variant]]:
+    """What each variant becomes. One that has no use for a key is left as it is."""
+    own: dict[str, Sweep] = {variant.name: {} for variant in variants}
+    for key, values in _part(sweep, Variant).items():
+        refusals = {variant.name: _refusal(variant, key, values) for variant in variants}
+        takers = [variant for variant in variants if refusals[variant.name] is None]
+        if not takers:
+            likeliest = max(variants, key=lambda one: (one.searches, ":" in one.preset))
+            raise ValueError(f"no variant takes {key}. {refusals[likeliest.name]}")
+        # What the others are measured against stays put, unless the key is its alone.
+        for variant in [one for one in takers if one.preset not in _YARDSTICKS] or takers:
+            own[variant.name][key] = values
+    return {variant.name: _product(variant, own[variant.name]) for variant in variants}
+
+
+def sweep_scenarios(
+    sweep: Sweep, scenarios: Sequence[Scenario], judge: JudgeSettings
+) -> list[Scenario]:
+    """`judge` is the experiment's, of which a dotted key changes a part."""
+    own = _part(sweep, Scenario)
+    for scenario, key in itertools.product(scenarios, own):
+        if _holds(scenario.model_dump(exclude_defaults=True), key):
+            raise ValueError(f"the scenario '{scenario.name}' sets {key} too; remove one of them")
+    if any(key.startswith("judge.") for key in own):
+        scenarios = [one.model_copy(update={"judge": one.judge or judge}) for one in scenarios]
+    return [made for scenario in scenarios for made in _product(scenario, own)]
+
+
+def _keys(model: type[Swept]) -> list[str]:
+    return [key for key in model.model_fields if key not in ("name", "preset")]
+
+
+def _part(sweep: Sweep, model: type[Swept]) -> Sweep:
+    # Sorted, so that reordering the file renames nothing.
+    return {key: sweep[key] for key in sorted(sweep) if key.split(".")[0] in _keys(model)}
+
+
+def _holds(settings: Any, key: str) -> bool:
+    for part in key.split("."):
+        if not isinstance(settings, dict) or part not in settings:
+            return False
+        settings = settings[part]
+    return True
+
+
+def _refusal(variant: Variant, key: str, values: list[Any]) -> str | None:
+    """Why the variant takes none of the values. If it takes some, the rest are mistakes."""
+    first, _, rest = key.partition(".")
+    if rest and isinstance(word := getattr(variant, first), str):
+        return f"{variant.name} has {first}: {word}, which has no parts."
+    problems = []
+    for value in values:
+        try:
+            _with(variant, {key: value})
+            return None
+        except ValueError as error:
+            problems.append(str(error))
+    return problems[0]
+
+
+def _product(item: Swept, sweep: Sweep) -> list[Swept]:
+    if not sweep:
+        return [item]
+    combinations = itertools.product(*sweep.values())
+    return [_with(item, dict(zip(sweep, values, strict=True))) for values in combinations]
+
+
+def _with(item: Swept, values: dict[str, Any]) -> Swept:
+    stem: list[str] = [] if (type(item), item.name) == (Scenario, BASE_SCENARIO) else [item.name]
+    name = "+".join([*stem, *itertools.starmap(_label, values.items())])
+    if len(name) > _LONGEST_NAME:
+        name = f"{name[: _LONGEST_NAME - 9]}~{hashlib.sha256(name.encode()).hexdigest()[:8]}"
+    settings = item.model_dump(exclude_unset=True) | {"name": name}
+    for key, value in values.items():
+        nested = value
+        for part in reversed(key.split(".")):
+            nested = {part: nested}
+        settings = merged(settings, nested)
+    try:
+        return item.model_validate(settings)
+    except ValidationError as error:
+        raise ValueError(f"In {name}, {describe(error.errors())[0].text}") from None
+
+
+def _label(key: str, value: Any) -> str:
+    """With no comma or space, so that `--variants` takes it as it is."""
+    if isinstance(value, dict) and value:
+        return "+".join(_label(f"{key}.{part}", value[part]) for part in sorted(value, key=str))
+    return f"{key}={_word(value)}"
+
+
+def _word(value: Any) -> str:
+    if isinstance(value, list):
+        return "-".join(map(_word, value))
+    if isinstance(value, float):
+        return f"{value:.12g}"
+    text = str(value).lower() if value is None or isinstance(value, bool) else str(value)
+    return "_".join(text.replace(",", " ").split())
