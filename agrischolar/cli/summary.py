@@ -2,7 +2,7 @@
 
 import shlex
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
@@ -12,14 +12,22 @@ from rich.console import Console
 from rich.table import Table
 
 from agrischolar.audit import LLM_SOURCES
+from agrischolar.config.variant import BASELINE, Variant
 from agrischolar.prepare import Prepared
+from agrischolar.records import BASE_SCENARIO
 from agrischolar.results.columns import IMPRACTICAL, LLM_WEEKS
-from agrischolar.results.folder import sqlite_url
+from agrischolar.results.comparison import compare_pooled
+from agrischolar.results.intervals import FEWEST_YEARS
 
 if TYPE_CHECKING:
     from agrischolar.flows.driver import BacktestResult
 
+Row = dict[Any, Any]
+Cell = Callable[[Row], str]
+
 _MOST_REGIONS_LISTED = 10
+_MOST_REGIONS_SHOWN = 4  # more are pooled
+_MOST_TABLES = 12
 
 
 def duration(seconds: float) -> str:
@@ -38,9 +46,11 @@ def print_plan(prepared: Prepared) -> None:
     if (more := len(experiment.regions) - _MOST_REGIONS_LISTED) > 0:
         print(f"  and {more} more")
     for variant in map(experiment.resolved, experiment.variants):
-        search = variant.search
-        budget = f"{search.trials} trials a week, plus {search.trials_per_week_left} for each"
-        print(f"  variant {variant.name}" + (f": {budget} week left" if variant.searches else ""))
+        print(f"  variant {variant.name}" + (f": {variant.effort}" if variant.effort else ""))
+    judges = prepared.inputs.get("judges", {})
+    if judges or [scenario.name for scenario in experiment.scenarios] != [BASE_SCENARIO]:
+        for name in (scenario.name for scenario in experiment.scenarios):
+            print(f"  scenario {name}" + (f": judged on {judges[name]}" if name in judges else ""))
     if advisor := prepared.advisor:
         print(f"  model {advisor.llm.model}, with {advisor.library.mode} retrieval")
     sys.stdout.flush()
@@ -50,11 +60,19 @@ def print_plan(prepared: Prepared) -> None:
 
 def print_result(result: "BacktestResult", already_said: Sequence[str]) -> None:
     console = Console(markup=False, highlight=False, emoji=False)
-    for _, group in result.comparison.groupby(["region", "scenario"]):
+    seasons, folder, comparison = result.seasons, result.folder, result.comparison
+    if comparison["region"].nunique() > _MOST_REGIONS_SHOWN:
+        presets = dict(zip(comparison["variant"], comparison["preset"], strict=True))
+        variants = [Variant.model_construct(name=name, preset=own) for name, own in presets.items()]
+        comparison = compare_pooled(seasons, variants)
+    groups = [group for _, group in comparison.groupby(["region", "scenario", "currency"])]
+    named = bool((comparison["scenario"] != BASE_SCENARIO).any())
+    for group in groups[:_MOST_TABLES]:
         console.print()
-        _print_region(console, group.to_dict("records"))
-    seasons, folder = result.seasons, result.folder
+        _print_region(console, group.to_dict("records"), named)
     print()
+    if len(groups) > _MOST_TABLES or comparison is not result.comparison:
+        print("comparison.csv has each region and scenario.")
     if failed := int((seasons["status"] == "failed").sum()):
         print(f"{failed} of {len(seasons)} seasons failed: see `error` in seasons.csv.")
     if lost := int(seasons["failed_simulations"].sum()):
@@ -62,40 +80,54 @@ def print_result(result: "BacktestResult", already_said: Sequence[str]) -> None:
     for warning in result.warnings:
         if warning not in already_said:
             print(f"Warning: {warning}")
+    if comparison["is_ceiling"].any():
+        print("The ceiling knows the true weather. It is not advice.")
+    if comparison["years"].between(1, FEWEST_YEARS - 1).any():
+        print(f"Intervals need {FEWEST_YEARS} years; with fewer, a difference may be chance.")
+    print("Water use is grain per m3 of evapotranspiration; N use, per kg of N applied.")
     print("Unfit doses: too small, too large or at the wrong stage for the guidance.")
     print("All figures are simulated. Profit is net of production and environmental costs.")
-    print(f"Results are in {folder}: seasons.csv, advisories.csv, results.nc, manifest.json")
-    runs = shlex.quote(sqlite_url(folder / "mlflow.db"))
-    print(f"  MLFLOW_DISABLE_TELEMETRY=true mlflow ui --backend-store-uri {runs}")
-    print(f"  optuna-dashboard {shlex.quote(sqlite_url(folder / 'optuna.db'))}")
+    print(f"Results are in {folder}: comparison.csv, seasons.csv, advisories.csv, results.nc")
+    report, quoted = folder / "report.html", shlex.quote(str(folder))
+    print(f"  The report:     {report if report.exists() else f'agrischolar report {quoted}'}")
+    print(f"  The dashboards: agrischolar ui {quoted}")
 
 
-def _print_region(console: Console, rows: list[dict[Any, Any]]) -> None:
+def _print_region(console: Console, rows: list[Row], name_scenario: bool) -> None:
     first = rows[0]
-    title = f"{first['region']}: mean of {first['seasons']} season{'s' * (first['seasons'] != 1)}"
+    title = first["region"] + (f", scenario {first['scenario']}" if name_scenario else "")
+    title += f": mean of {first['seasons']} season{'s' * (first['seasons'] != 1)}"
     if first["seasons_left_out"]:
         title += f" ({first['seasons_left_out']} left out, in which a variant failed)"
     console.print(title, style="bold", soft_wrap=True)
     if not first["seasons"]:
         return
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    table.add_column("Variant", overflow="fold")
-    for heading in (
-        *("Yield\nkg/ha", "Urea\nkg N/ha", "Water\nmm", f"Profit\n{first['currency']}/ha"),
-        *("Against\npop", "%", "Seasons\nwon", "Unfit\ndoses"),
-    ):
-        table.add_column(heading, justify="right", no_wrap=True)
-    for row in rows:
-        means = ("yield_kg_ha", "urea_n_kg_ha", "irrigation_mm", "profit")
-        table.add_row(
-            row["variant"],
-            *(_number(row[name], ",.0f") for name in means),
-            _number(row["profit_vs_pop"], "+,.0f"),
-            _number(row["profit_vs_pop_pct"], "+.1f"),
-            _number(row["seasons_won"], "d"),
-            _number(sum(row[name] for name in IMPRACTICAL), "d"),
-        )
-    console.print(table)
+    money = f"{first['currency']}/ha"
+    _print_table(
+        console,
+        "Variant",
+        rows,
+        {
+            "Yield\nkg/ha": _cell("yield_kg_ha", ",.0f"),
+            "Urea N\nkg/ha": _cell("urea_n_kg_ha", ",.0f"),
+            "Water\nmm": _cell("irrigation_mm", ",.0f"),
+            f"Profit\n{money}": _cell("profit", ",.0f"),
+            "Worst\nprofit": _cell("worst_profit", ",.0f"),
+            "Water\nuse": _cell("water_use_efficiency_kg_m3", ".2f"),
+            "N\nuse": _cell("n_use_efficiency_kg_kg", ".0f"),
+            "Unfit\ndoses": lambda row: _number(sum(row[name] for name in IMPRACTICAL), "d"),
+            "Model\nruns": _cell("simulations", ",.0f"),
+        },
+    )
+    against_pop = _against(BASELINE, money, "seasons_won") | {
+        "%": _cell("profit_vs_pop_pct", "+.1f"),
+        "Share of\nceiling": _cell("foresight_share", ".2f"),
+    }
+    against_tuned = _against("tuned", money, "seasons_won_vs_tuned")
+    for preset, columns in ((BASELINE, against_pop), ("tuned", against_tuned)):
+        if others := [row for row in rows if not pd.isna(row[f"profit_vs_{preset}"])]:
+            console.print()
+            _print_table(console, f"Against {preset}", others, columns)
     for row in rows:
         if not pd.isna(row["weeks_llm"]):
             weeks = sum(row[name] for name in LLM_WEEKS)
@@ -104,6 +136,41 @@ def _print_region(console: Console, rows: list[dict[Any, Any]]) -> None:
                 for source, name in zip(LLM_SOURCES, LLM_WEEKS, strict=True)
             )
             print(f"{row['variant']}'s bounds in {weeks} weeks: {', '.join(shares)}")
+        if not pd.isna(row["yield_range_coverage"]):
+            print(
+                f"{row['variant']}'s ranges held the true yield in "
+                f"{row['yield_range_coverage']:.0%} of weeks, and profit in "
+                f"{row['profit_range_coverage']:.0%}."
+            )
+
+
+def _against(preset: str, money: str, won: str) -> dict[str, Cell]:
+    def interval(row: Row) -> str:
+        low, high = (row[f"profit_vs_{preset}_{end}"] for end in ("low", "high"))
+        return "" if pd.isna(low) else f"{low:+,.0f} to {high:+,.0f}"
+
+    return {
+        "Seasons\nwon": _cell(won, "d"),
+        f"Profit\n{money}": _cell(f"profit_vs_{preset}", "+,.0f"),
+        "95 % interval": interval,
+    }
+
+
+def _print_table(console: Console, title: str, rows: list[Row], columns: dict[str, Cell]) -> None:
+    """Without the columns that would be blank."""
+    cells = {heading: list(map(cell, rows)) for heading, cell in columns.items()}
+    cells = {heading: texts for heading, texts in cells.items() if any(texts)}
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    table.add_column(title, overflow="fold")
+    for heading in cells:
+        table.add_column(heading, justify="right", no_wrap=True)
+    for row, *texts in zip(rows, *cells.values(), strict=True):
+        table.add_row(row["variant"] + " (ceiling)" * row["is_ceiling"], *texts)
+    console.print(table)
+
+
+def _cell(name: str, form: str) -> Cell:
+    return lambda row: _number(row[name], form)
 
 
 def _number(value: Any, form: str) -> str:

@@ -1,4 +1,4 @@
-"""seasons.csv, advisories.csv and results.nc, built from the store."""
+"""The result tables and results.nc, built from the store."""
 
 import re
 from collections.abc import Iterable
@@ -48,11 +48,19 @@ def write_tables(folder: Path, seasons: pd.DataFrame, advisories: pd.DataFrame) 
         (folder / "results.nc").unlink(missing_ok=True)
 
 
+def write_comparison(folder: Path, comparison: pd.DataFrame) -> None:
+    write_csv(folder / "comparison.csv", comparison.round(columns.DECIMALS))
+
+
 def write_csv(path: Path, table: pd.DataFrame) -> None:
+    with replacing(path) as scratch:
+        scratch.write_bytes(csv_text(table).encode())
+
+
+def csv_text(table: pd.DataFrame) -> str:
     texts = [name for name in table if not pd.api.types.is_numeric_dtype(table[name])]
     safe = table.assign(**{str(name): table[name].map(_as_text) for name in texts})
-    with replacing(path) as scratch:
-        safe.to_csv(scratch, index=False, lineterminator="\n")
+    return safe.to_csv(index=False, lineterminator="\n")
 
 
 def _as_text(value: Any) -> Any:
