@@ -1,6 +1,7 @@
 """Running a simulator so that it neither waits for a key nor outlives its launch."""
 
 import subprocess
+import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -9,6 +10,9 @@ import psutil
 
 _GRACE_S = 2.0
 _LONGEST_MESSAGE = 600
+# A crash, such as SIGSEGV, may be the job's fault. These come from outside.
+_OUTSIDE_SIGNALS = {1: "HUP", 2: "INT", 9: "KILL", 15: "TERM", 24: "XCPU", 25: "XFSZ"}
+_ROOM_BYTES = 1 << 20
 
 
 def run_program(
@@ -17,7 +21,10 @@ def run_program(
     timeout_s: float,
     environment: Mapping[str, str] | None = None,
 ) -> subprocess.CompletedProcess[str]:
-    """Both streams come back as `stdout`. Raises OSError or subprocess.TimeoutExpired."""
+    """Both streams come back as `stdout`. Raises subprocess.TimeoutExpired or OSError.
+
+    A program that is killed from outside is an OSError too.
+    """
     with subprocess.Popen(
         command,
         cwd=folder,
@@ -33,7 +40,16 @@ def run_program(
         except BaseException:
             _stop(process.pid)
             raise
-    return subprocess.CompletedProcess(command, process.returncode, printed)
+    code = process.returncode
+    if name := _OUTSIDE_SIGNALS.get(-code if code < 0 else code - 128):  # as a shell reports it
+        raise OSError(f"it was ended by SIG{name}")
+    return subprocess.CompletedProcess(command, code, printed)
+
+
+def require_room(folder: Path) -> None:
+    """Raise OSError if the disk is full. It writes, since free space doesn't show a quota."""
+    with tempfile.TemporaryFile(dir=folder) as probe:
+        probe.write(bytes(_ROOM_BYTES))
 
 
 def _stop(pid: int) -> None:
@@ -60,6 +76,13 @@ def timeout_message(simulator: str, timeout_s: float) -> str:
     return (
         f"{simulator} gave no result in {timeout_s:g} s and was stopped. If this machine is "
         f"just slow, raise `{simulator.lower()}.timeout_s`."
+    )
+
+
+def machine_message(simulator: str, error: OSError) -> str:
+    return (
+        f"{simulator} couldn't run on this machine: {error.strerror or error}. Check its memory, "
+        "and the room in its temporary folder (TMPDIR)."
     )
 
 

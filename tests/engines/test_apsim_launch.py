@@ -111,6 +111,12 @@ def test_a_batch_is_one_launch_of_the_users_command(job, tmp_path):
     assert results == [Failure(message)] * 3
 
 
+def test_a_killed_launch_is_the_machines_fault(job, tmp_path):
+    models = program(tmp_path / "Models", "os.kill(os.getpid(), 9)")
+    (result,) = ApsimEngine(ApsimSettings(executable=models)).simulate([job])
+    assert (result.passing, "SIGKILL" in result.message) == (True, True)
+
+
 def leaving(real, tmp_path, name):
     """An engine whose Models leaves a real database, with its first simulation as ours."""
     database = copyfile(real / name, tmp_path / "left.db")

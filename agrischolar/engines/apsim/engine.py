@@ -15,7 +15,7 @@ from agrischolar.engines.apsim.outputs import outcome
 from agrischolar.engines.apsim.template import read_template
 from agrischolar.engines.apsim.template_soil import with_template_soil
 from agrischolar.engines.base import Failure, Job, Outcome, OutputError, placeholder_job
-from agrischolar.engines.process import save_files, timeout_message
+from agrischolar.engines.process import machine_message, require_room, save_files, timeout_message
 from agrischolar.errors import InputError
 from agrischolar.farm.field import Field
 
@@ -81,7 +81,11 @@ class ApsimEngine:
             else:
                 sound.append(job)
         for batch in self._batches(sound):
-            results.update(zip(batch, self._launch(batch), strict=True))
+            try:
+                results.update(zip(batch, self._launch(batch), strict=True))
+            except OSError as error:
+                message = machine_message("APSIM", error)
+                results.update(dict.fromkeys(batch, Failure(message, passing=True)))
         return [results[job] for job in jobs]
 
     def _fault(self, job: Job) -> Failure | None:
@@ -119,6 +123,8 @@ class ApsimEngine:
                 results = [Failure(message, passing=True)] * len(jobs)
             except (InputError, OutputError) as error:
                 results = [_failure(str(error), complaint)] * len(jobs)
+            if any(isinstance(one, Failure) for one in results):
+                require_room(model.parent)
         # The folder's name is random, and the same inputs must give the same tables.
         return [
             Failure(one.message.replace(str(model.parent), "."), one.passing)

@@ -52,16 +52,12 @@ class Installation:
     def run(self, model: Path, timeout_s: float) -> str:
         """APSIM's complaint, or nothing. Even after one, some simulations may have finished.
 
-        Raises subprocess.TimeoutExpired.
+        Raises subprocess.TimeoutExpired or OSError.
         """
         if self.through_apsimngpy and (runner := _apsimngpy_runner()):
             complaint = self._run_through(runner, model, timeout_s)
         else:
-            try:
-                arguments = [model.name, "--cpu-count", str(_CORES)]
-                done = self._launch(model.parent, arguments, timeout_s)
-            except OSError as error:
-                return f"APSIM can't be started: {error.strerror}."
+            done = self._launch(model.parent, [model.name, "--cpu-count", str(_CORES)], timeout_s)
             complaint = f"APSIM failed with exit code {done.returncode}\n{done.stdout}"
             complaint = complaint if done.returncode else ""
         return plain_message(complaint)

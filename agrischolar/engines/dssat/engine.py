@@ -15,10 +15,15 @@ from agrischolar.engines.dssat.cultivar import coefficients, cultivar_files
 from agrischolar.engines.dssat.inputs import EXPERIMENT, write_files
 from agrischolar.engines.dssat.install import Installation, find_installation
 from agrischolar.engines.dssat.outputs import Outputs
-from agrischolar.engines.process import one_line, save_files, timeout_message
+from agrischolar.engines.process import (
+    machine_message,
+    one_line,
+    require_room,
+    save_files,
+    timeout_message,
+)
 from agrischolar.errors import InputError
 from agrischolar.farm.field import Field
-from agrischolar.weather.record import Weather
 
 _PLANS_PER_LAUNCH = 96  # treatment numbers have two digits
 _LAUNCH_S, _SIMULATION_S = 0.025, 0.05
@@ -75,6 +80,7 @@ class DssatEngine:
         return {name: value for name, value in values.items() if value is not None}
 
     def estimate_seconds(self, launches: int, simulations: int) -> float:
+        launches = simulations if self._model else launches
         return launches * _LAUNCH_S + simulations * _SIMULATION_S
 
     def write_inputs(self, job: Job, folder: Path) -> list[Path]:
@@ -82,14 +88,20 @@ class DssatEngine:
         return save_files(self._files([job]), folder)
 
     def simulate(self, jobs: Sequence[Job]) -> list[Outcome | Failure]:
-        groups: dict[tuple[Field, Weather], dict[Job, None]] = defaultdict(dict)
+        groups: dict[Field, dict[Job, None]] = defaultdict(dict)
         for job in jobs:
-            groups[job.field, job.weather][job] = None
+            groups[job.field][job] = None
         results: dict[Job, Outcome | Failure] = {}
+        # IXIM carries state from one treatment into the next, which CERES doesn't.
+        size = 1 if self._model else _PLANS_PER_LAUNCH
         for group in map(list, groups.values()):
-            for first in range(0, len(group), _PLANS_PER_LAUNCH):
-                batch = group[first : first + _PLANS_PER_LAUNCH]
+            for first in range(0, len(group), size):
+                batch = group[first : first + size]
                 results.update(zip(batch, self._batch(batch), strict=True))
+        for job, result in results.items():
+            # A disk that was full for a moment leaves no other sign, so a failure must repeat.
+            if isinstance(result, Failure) and not result.passing:
+                (results[job],) = self._batch([job])
         return [results[job] for job in jobs]
 
     def _batch(self, jobs: list[Job]) -> list[Outcome | Failure]:
@@ -98,7 +110,9 @@ class DssatEngine:
         except subprocess.TimeoutExpired:
             message = timeout_message("DSSAT", self._settings.timeout_s)
             return [Failure(message, passing=True)] * len(jobs)
-        except (InputError, OutputError, OSError) as error:
+        except OSError as error:
+            return [Failure(machine_message("DSSAT", error), passing=True)] * len(jobs)
+        except (InputError, OutputError) as error:
             if len(jobs) == 1:
                 return [Failure(str(error))]
         # One bad plan stops a launch and loses those after it, so halve until it stands alone.
@@ -131,6 +145,7 @@ class DssatEngine:
             arguments = ["A", f"{EXPERIMENT}.{crop.code}X"]
             done = self._installation.run(folder, arguments, self._settings.timeout_s)
             if done.returncode:
+                require_room(folder)
                 raise OutputError(
                     f"DSSAT stopped with code {done.returncode}: {_complaint(folder, done.stdout)}"
                 )
@@ -140,6 +155,7 @@ class DssatEngine:
                 try:
                     results.append(outputs.outcome(run, job))
                 except OutputError as error:
+                    require_room(folder)
                     results.append(Failure(f"{error} {_complaint(folder, '')}".strip()))
                 if outputs.cut_short(run):
                     break

@@ -1,7 +1,8 @@
 """DSSAT's input files: experiment, soil and weather."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import date, timedelta
+from functools import lru_cache
 from itertools import accumulate
 
 from agrischolar.config.crop import DssatCrop
@@ -14,7 +15,6 @@ from agrischolar.weather.record import Weather
 EXPERIMENT = "AGSC0001"
 SOIL_FILE = "SOIL.SOL"
 _SOIL_ID = "AGSC000001"
-_WEATHER_ID = "AGSC0001"
 # Experiment files hold two-digit years, and DSSAT reads 36 as 1936.
 YEARS = range(1936, 2036)
 # Codes from DSSAT's DETAIL.CDE: the material, then incorporated (AP002) or injected (AP009).
@@ -38,13 +38,20 @@ def cell(value: float | None, name: str, decimals: int = 3, width: int = 5) -> s
 
 
 def write_files(jobs: Sequence[Job], crop: DssatCrop) -> dict[str, str]:
-    """File names and texts for jobs that share a field and weather, one treatment each."""
+    """File names and texts for jobs that share a field, one treatment each."""
     field = jobs[0].field
+    weathers = dict.fromkeys(job.weather for job in jobs)
+    levels = {weather: level for level, weather in enumerate(weathers, 1)}
     return {
-        f"{EXPERIMENT}.{crop.code}X": _experiment(field, [job.plan for job in jobs], crop),
+        f"{EXPERIMENT}.{crop.code}X": _experiment(jobs, levels, crop),
         SOIL_FILE: _soil(field),
-        f"{_WEATHER_ID}.WTH": _weather(field, jobs[0].weather),
+        **{f"{_weather_id(level)}.WTH": _weather(field, one) for one, level in levels.items()},
     }
+
+
+def _weather_id(level: int) -> str:
+    # DSSAT reads the four digits as a year and a count, so it is the letters that vary.
+    return "AGSC0001" if level == 1 else f"AG{level:02d}0001"
 
 
 def _text(lines: Iterable[str]) -> str:
@@ -88,13 +95,15 @@ def _weather(field: Field, weather: Weather) -> str:
             + cell(climate.amplitude_c, "temperature amplitude", 1)
             + " -99.0 -99.0",
             "@  DATE  SRAD  TMAX  TMIN  RAIN",
-            *(
-                f"{stamp} {radiation:5.1f} {tmax:5.1f} {tmin:5.1f}"
-                + (f" {rain:5.1f}" if rain < 999 else cell(rain, "rain_mm", 1))
-                for stamp, (tmin, tmax, rain, radiation) in zip(stamps, rows, strict=True)
-            ),
+            *(_weather_row(stamp, *row) for stamp, row in zip(stamps, rows, strict=True)),
         ]
     )
+
+
+@lru_cache(maxsize=8192)  # a season's launches share most of their days
+def _weather_row(stamp: int, tmin: float, tmax: float, rain: float, radiation: float) -> str:
+    rain_cell = f" {rain:5.1f}" if rain < 999 else cell(rain, "rain_mm", 1)
+    return f"{stamp} {radiation:5.1f} {tmax:5.1f} {tmin:5.1f}{rain_cell}"
 
 
 def _soil(field: Field) -> str:
@@ -138,7 +147,9 @@ def _soil(field: Field) -> str:
     return _text(lines)
 
 
-def _experiment(field: Field, plans: Sequence[Plan], crop: DssatCrop) -> str:
+def _experiment(jobs: Sequence[Job], weathers: dict[Weather, int], crop: DssatCrop) -> str:
+    """Each weather has a field level of its own."""
+    field, plans = jobs[0].field, [job.plan for job in jobs]
     fertiliser = [_fertiliser(level, field, plan) for level, plan in enumerate(plans, 1)]
     irrigation = [_irrigation(level, plan) for level, plan in enumerate(plans, 1)]
     shared = f" {field.mulch_kg_ha > 0:2d}  0 {field.tillage_depth_mm > 0:2d}  0  0  1"
@@ -149,13 +160,13 @@ def _experiment(field: Field, plans: Sequence[Plan], crop: DssatCrop) -> str:
             "*TREATMENTS                        -------------FACTOR LEVELS------------",
             "@N R O C TNAME.................... CU FL SA IC MP MI MF MR MC MT ME MH SM",
             *(
-                f"{level:2d} 1 0 0 {f'plan {level}':<25}  1  1  0  1  1"
+                f"{level:2d} 1 0 0 {f'plan {level}':<25}  1 {weathers[job.weather]:2d}  0  1  1"
                 f" {level if water else 0:2d} {level if nitrogen else 0:2d}{shared}"
-                for level, (water, nitrogen) in enumerate(
-                    zip(irrigation, fertiliser, strict=True), 1
+                for level, (job, water, nitrogen) in enumerate(
+                    zip(jobs, irrigation, fertiliser, strict=True), 1
                 )
             ),
-            *_field_sections(field, crop),
+            *_field_sections(field, weathers.values(), crop),
             "",
             "*IRRIGATION AND WATER MANAGEMENT",
             *(line for lines in irrigation for line in lines),
@@ -169,7 +180,7 @@ def _experiment(field: Field, plans: Sequence[Plan], crop: DssatCrop) -> str:
     )
 
 
-def _field_sections(field: Field, crop: DssatCrop) -> list[str]:
+def _field_sections(field: Field, levels: Collection[int], crop: DssatCrop) -> list[str]:
     initial, bottoms_cm = field.initial, _bottoms_cm(field)
     density = cell(field.plants_per_m2, "plants_per_m2", 2)
     return [
@@ -180,12 +191,18 @@ def _field_sections(field: Field, crop: DssatCrop) -> list[str]:
         "",
         "*FIELDS",
         "@L ID_FIELD WSTA....  FLSA  FLOB  FLDT  FLDD  FLDS  FLST SLTX  SLDP  ID_SOIL    FLNAME",
-        f" 1 AGSC0001 {_WEATHER_ID}   -99     0 DR000     0     0 00000 -99  {bottoms_cm[-1]:5d}"
-        f"  {_SOIL_ID} -99",
+        *(
+            f"{level:2d} AGSC0001 {_weather_id(level)}   -99     0 DR000     0     0 00000 -99"
+            f"  {bottoms_cm[-1]:5d}  {_SOIL_ID} -99"
+            for level in levels
+        ),
         "@L ...........XCRD ...........YCRD .....ELEV .............AREA .SLEN .FLWR .SLAS FLHST"
         " FHDUR",
-        " 1             -99             -99       -99               -99   -99   -99   -99   -99"
-        "   -99",
+        *(
+            f"{level:2d}             -99             -99       -99               -99   -99   -99"
+            "   -99   -99   -99"
+            for level in levels
+        ),
         "",
         "*INITIAL CONDITIONS",
         "@C   PCR ICDAT  ICRT  ICND  ICRN  ICRE  ICWD ICRES ICREN ICREP ICRIP ICRID ICNAME",

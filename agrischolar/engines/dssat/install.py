@@ -5,7 +5,9 @@ import os
 import platform
 import shutil
 import subprocess
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from agrischolar.config.crop import DssatCrop
@@ -19,6 +21,11 @@ class Installation:
     command: tuple[str, ...]
     data: Path
 
+    @cached_property
+    def _common_files(self) -> list[Path]:
+        standard = (self.data / "StandardData").iterdir()
+        return [*self.data.glob("*.CDE"), self.data / "MODEL.ERR", *standard]
+
     def genotype_file(self, crop: DssatCrop, suffix: str) -> Path:
         return self.data / "Genotype" / f"{crop.genotype_stem}.{suffix}"
 
@@ -27,13 +34,9 @@ class Installation:
 
         DSSAT cuts paths at 80 characters and at spaces, and an install's may have either.
         """
-        for source in (
-            *self.data.glob("*.CDE"),
-            self.data / "MODEL.ERR",
-            *(self.data / "StandardData").iterdir(),
-            *(self.genotype_file(crop, suffix) for suffix in ("CUL", "ECO", "SPE")),
-        ):
-            if not (folder / source.name).exists():  # a custom cultivar's file is there already
+        genotype = (self.genotype_file(crop, suffix) for suffix in ("CUL", "ECO", "SPE"))
+        for source in (*self._common_files, *genotype):
+            with suppress(FileExistsError):  # a custom cultivar's file is there already
                 (folder / source.name).symlink_to(source)
         (folder / "DSSATPRO.L48").write_text(
             f"M{crop.code}    ./ dscsm048 {crop.model}048\n"

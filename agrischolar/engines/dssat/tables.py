@@ -1,5 +1,6 @@
 """DSSAT's fixed-width output tables."""
 
+import math
 import re
 from functools import lru_cache
 from pathlib import Path
@@ -26,10 +27,22 @@ class Table:
 
     def column(self, name: str) -> Floats:
         span = self._span(name)
-        return self._numbers(name, [row[span] for row in self._rows])
+        try:
+            values = np.array([float(row[span]) for row in self._rows])
+        except ValueError:
+            raise self._no_number(name) from None
+        if not np.isfinite(values).all():
+            raise self._no_number(name)
+        return values
 
     def value(self, name: str, row: int) -> float:
-        return float(self._numbers(name, [self._rows[row][self._span(name)]])[0])
+        try:
+            value = float(self._rows[row][self._span(name)])
+        except ValueError:
+            raise self._no_number(name) from None
+        if not math.isfinite(value):
+            raise self._no_number(name)
+        return value
 
     def text(self, name: str, row: int) -> str:
         return self._rows[row][self._span(name)].decode("latin-1").strip()
@@ -39,14 +52,8 @@ class Table:
             raise OutputError(f"{self._source} has no column {name}.")
         return self._spans[name]
 
-    def _numbers(self, name: str, cells: list[bytes]) -> Floats:
-        try:
-            values = np.array(list(map(float, cells)))
-        except ValueError:
-            values = np.array([np.nan])
-        if not np.isfinite(values).all():
-            raise OutputError(f"{name} in {self._source} overflowed its column or is no number.")
-        return values
+    def _no_number(self, name: str) -> OutputError:
+        return OutputError(f"{name} in {self._source} overflowed its column or is no number.")
 
 
 @lru_cache(maxsize=64)
@@ -60,14 +67,19 @@ def column_spans(heading: bytes) -> dict[str, slice]:
 
 def read_tables(path: Path) -> dict[int, Table]:
     """A daily file's tables by run number; a summary's one table is number 0."""
-    if not path.exists():
+    try:
+        content = path.read_bytes()
+    except FileNotFoundError:
         return {}
+    # On a full disk DSSAT may exit 0, and the front of a number would pass for the whole.
+    if content and not content.endswith(b"\n"):
+        raise OSError(f"{path.name} was cut short")
     tables = {}
-    for number, block in enumerate(path.read_bytes().split(b"\n*RUN")):
+    for number, block in enumerate(content.split(b"\n*RUN")):
         _, found, body = block.partition(b"\n@")
         if found:
             heading, *lines = body.split(b"\n")
-            rows = [line for line in lines if line.startswith(b" ") and not line.isspace()]
+            rows = [line for line in lines if line[:1] == b" " and not line.isspace()]
             run = int(block.split(b":", 1)[0]) if number else 0
             tables[run] = Table(path.name, b"@" + heading, rows)
     return tables
