@@ -1,0 +1,142 @@
+"""A backtest's folder, read back without changing it."""
+
+import math
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from agrischolar.config.variant import Variant
+from agrischolar.errors import InputError
+from agrischolar.records import BASE_SCENARIO
+from agrischolar.report.files import REBUILD_TABLES, read_manifest
+from agrischolar.results import columns
+
+PPP = "PPP $"
+PPP_RATES = {"INR": 20.09}
+_NEEDED = ["status", "currency", "yield_kg_ha", "profit", "error"]
+
+
+@dataclass(frozen=True, eq=False)
+class Backtest:
+    folder: Path
+    manifest: dict[str, Any]
+    seasons: pd.DataFrame
+    variants: tuple[Variant, ...]
+    """Only their names and presets."""
+    ppp_rates: Mapping[str, float] = field(default_factory=dict)
+    """Those by which the seasons' money was converted."""
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return dict(self.manifest["configuration"])
+
+    @property
+    def scenarios(self) -> list[str]:
+        """In the experiment's order, but with the base first."""
+        listed = [scenario["name"] for scenario in self.settings.get("scenarios", [])]
+        present = set(self.seasons["scenario"])
+        return [name for name in dict.fromkeys([BASE_SCENARIO, *listed]) if name in present]
+
+    def named(self, *presets: str) -> list[str]:
+        return [variant.name for variant in self.variants if variant.preset in presets]
+
+    def label(self, variant: str) -> str:
+        ceiling = variant in self.named("foresight")
+        return f"{variant} (ceiling, not advice)" if ceiling else variant
+
+    def advisories(self, wanted: Collection[str]) -> pd.DataFrame:
+        """The keys, and those of the `wanted` columns that the folder has."""
+        units = {"week": "1"} | {name: columns.ADVISORIES.get(name, "1") for name in wanted}
+        return _read_table(self.folder / "advisories.csv", units, ["week"], self.manifest)
+
+    def in_ppp_dollars(self, given: Mapping[str, float]) -> "Backtest":
+        currencies = sorted(self.seasons["currency"].dropna().unique())
+        for currency, rate in given.items():
+            if currency not in currencies:
+                raise InputError(
+                    f"There is a rate for {currency}, but this backtest's money is in "
+                    f"{', '.join(currencies) or 'no currency'}. Correct or remove it."
+                )
+            if not 0 < rate < math.inf:
+                raise InputError(f"The rate for {currency} must be above 0, not {rate:g}.")
+        rates = PPP_RATES | dict(given)
+        if unknown := [currency for currency in currencies if currency not in rates]:
+            raise InputError(
+                f"No PPP rate is known for {unknown[0]}. Add --rate {unknown[0]}=N, where N of it "
+                "make one PPP dollar."
+            )
+        divisor = self.seasons["currency"].map(rates)
+        money = [name for name, unit in columns.SEASONS.items() if unit == columns.MONEY]
+        converted = {name: self.seasons[name] / divisor for name in money}
+        return replace(
+            self,
+            seasons=self.seasons.assign(currency=PPP, **converted),
+            ppp_rates={currency: rates[currency] for currency in currencies},
+        )
+
+
+def read_backtest(folder: Path) -> Backtest:
+    manifest = read_manifest(folder)
+    path = folder / "seasons.csv"
+    seasons = _read_table(path, columns.SEASONS, _NEEDED, manifest)
+    # A folder from an earlier release lacks the newer columns.
+    seasons = seasons.reindex(columns=[*columns.KEY, *columns.SEASONS])
+    ok, counts = seasons[seasons["status"] == "ok"], manifest["seasons"]
+    parts = ok["revenue"] - ok["production_cost"] - ok["sustainability_penalty"]
+    if (
+        (len(ok), len(seasons)) != (counts["ok"], counts["ok"] + counts["failed"])
+        or seasons.duplicated(list(columns.KEY)).any()
+        or not ((parts - ok["profit"]).abs() < 0.01).all()
+    ):
+        raise InputError(f"{path} was changed after the backtest wrote it. {REBUILD_TABLES}")
+    variants = tuple(
+        Variant.model_construct(name=variant["name"], preset=variant["preset"])
+        for variant in manifest["configuration"]["variants"]
+    )
+    return Backtest(folder, manifest, seasons, variants)
+
+
+def _read_table(
+    path: Path, units: Mapping[str, str | None], needed: list[str], manifest: dict[str, Any]
+) -> pd.DataFrame:
+    # Types are given, or a region named 007 or NA would become a number or a blank.
+    types: dict[Any, Any] = dict.fromkeys(columns.KEY, str) | {"year": "int64"}
+    types |= {name: "float64" if unit else str for name, unit in units.items()}
+    if "crop_failed" in types:
+        types["crop_failed"] = "boolean"
+    try:
+        table = pd.read_csv(
+            path,
+            dtype=types,
+            usecols=lambda name: name in types,
+            keep_default_na=False,
+            na_values=[""],
+        )
+        if not {*columns.KEY, *needed} <= set(table) or table[list(columns.KEY)].isna().any(
+            axis=None
+        ):
+            raise ValueError
+    except OSError as error:
+        raise InputError(f"{path} can't be read ({error.strerror}). {REBUILD_TABLES}") from None
+    except (ValueError, TypeError):
+        raise InputError(
+            f"{path} was changed after the backtest wrote it. {REBUILD_TABLES}"
+        ) from None
+    settings = manifest["configuration"]
+    for kind in ("region", "scenario", "variant"):
+        # Folders from before there were scenarios list none.
+        names = {item["name"] for item in settings.get(f"{kind}s", [{"name": BASE_SCENARIO}])}
+        table[kind] = _unguarded(table[kind], names)
+        if not set(table[kind]) <= names:
+            raise InputError(f"{path} names a {kind} that manifest.json doesn't. {REBUILD_TABLES}")
+    if "currency" in table:
+        table["currency"] = _unguarded(table["currency"], ())
+    return table
+
+
+def _unguarded(texts: "pd.Series[str]", real: Collection[str]) -> "pd.Series[str]":
+    """Without the apostrophe that keeps a spreadsheet from running a name."""
+    return texts.where(texts.isin(real), texts.str.replace(r"^'(?=[=+\-@])", "", regex=True))

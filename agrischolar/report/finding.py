@@ -1,0 +1,137 @@
+"""The finding in words: which variant earned most, by how much, how surely, and why."""
+
+import math
+from dataclasses import dataclass
+
+from agrischolar.report.groups import Gap, Group
+from agrischolar.report.table import counted, number
+from agrischolar.results.columns import IMPRACTICAL
+from agrischolar.results.comparison import yardstick
+from agrischolar.results.intervals import FEWEST_YEARS
+
+
+@dataclass(frozen=True)
+class Finding:
+    headline: str
+    details: tuple[str, ...] = ()
+
+
+def finding(group: Group) -> Finding:
+    if group.seasons.empty:
+        return Finding("No season was finished by every variant, so there is nothing to compare.")
+    ranked, money = group.contenders, group.money
+    if not ranked:
+        return Finding("Only a ceiling was run, which knows the true weather and is not advice.")
+    best, profit = ranked[0], group.by_season("profit").mean()
+    if len(ranked) == 1:
+        return Finding(
+            f"{best} earned {number(profit[best])} {money} on average over {group.extent}, with "
+            "no other advice to compare it with."
+        )
+    other = ranked[1] if best == group.baseline else group.baseline
+    gap = group.gap(best, other)
+    if round(gap.mean) == 0:
+        return Finding(
+            f"No variant came out ahead over {group.extent}: {best} and {other} both earned "
+            f"{number(profit[best])} {money} on average."
+        )
+    # A percentage of a loss would have the wrong sign.
+    share = f" ({100 * gap.mean / profit[other]:.1f}%)" if profit[other] > 0 else ""
+    headline = (
+        f"{best} earned the most: {number(gap.mean)} {money}{share} more than {other} on average, "
+        f"ahead in {gap.won:,} of {group.extent}{_how_surely(gap)}."
+    )
+    details = (
+        _why(group, best, other),
+        _where_not(group, best, other),
+        *_rivals(group, best, other),
+        _ceiling(group, best),
+        _unfit(group, best),
+        _fallbacks(group, best),
+    )
+    return Finding(headline, tuple(filter(None, details)))
+
+
+def _how_surely(gap: Gap) -> str:
+    if math.isnan(gap.low):
+        return f", but on too few years to rule out chance (an interval needs {FEWEST_YEARS})"
+    span = f"(95% interval {number(gap.low)} to {number(gap.high)})"
+    return (
+        f", which is unlikely to be chance {span}"
+        if gap.low > 0
+        else f", but that may be chance {span}"
+    )
+
+
+def _why(group: Group, best: str, other: str) -> str:
+    def change(column: str, unit: str, noun: str) -> str:
+        means = group.by_season(column).mean()
+        if not (amount := round(means[best] - means[other])):
+            return f"the same {noun}"
+        return f"{abs(amount):,} {unit} {'more' if amount > 0 else 'less'} {noun}"
+
+    return (
+        f"Against {other}, it grew {change('yield_kg_ha', 'kg/ha', 'grain')} with "
+        f"{change('urea_n_kg_ha', 'kg/ha', 'urea N')} and "
+        f"{change('irrigation_mm', 'mm', 'irrigation')}. That meant "
+        f"{change('revenue', group.money, 'revenue')}, "
+        f"{change('production_cost', group.money, 'production cost')} and "
+        f"{change('sustainability_penalty', group.money, 'environmental cost')}."
+    )
+
+
+def _where_not(group: Group, best: str, other: str) -> str:
+    """A pooled mean can hide the regions in which the advice loses."""
+    means = group.by_season("profit").groupby("region").mean()
+    behind = means.index[means[best] < means[other]]
+    if not len(behind):
+        return ""
+    where = behind[0] if len(behind) == 1 else f"{len(behind):,} of {len(means):,} regions"
+    return f"It earned less than {other} in {where}."
+
+
+def _rivals(group: Group, best: str, other: str) -> list[str]:
+    rivals, sentences = {group.contenders[1]: "the runner-up"}, []
+    if tuned := yardstick(group.backtest.variants, "tuned"):
+        rivals[tuned.name] = "the best fixed calendar"
+    if best in group.backtest.named("tuned") and group.advisers:
+        sentences.append(f"{best} is a fixed calendar, and weekly advice didn't beat it.")
+    for rival, role in rivals.items():
+        if rival not in (best, other):
+            gap = group.gap(best, rival)
+            sentences.append(
+                f"Its lead over {rival}, {role}, is {number(gap.mean)} {group.money}"
+                f"{_how_surely(gap)}."
+            )
+    return sentences
+
+
+def _ceiling(group: Group, best: str) -> str:
+    share = group.comparison.set_index("variant")["foresight_share"][best]
+    if not share > 0:
+        return ""
+    return (
+        f"It reached {share:.0%} of the gain over pop that knowing the true weather would give "
+        "(a ceiling, not advice)."
+    )
+
+
+def _unfit(group: Group, best: str) -> str:
+    own = group.seasons[group.seasons["variant"] == best]
+    count = int(own[list(IMPRACTICAL)].sum().sum())
+    if not count or best not in group.backtest.named("loose", "unbounded"):
+        return ""
+    return (
+        f"{best} is an ablation, not advice to follow: it gave {counted(count, 'dose')} too small, "
+        "too large or at the wrong stage for the guidance."
+    )
+
+
+def _fallbacks(group: Group, best: str) -> str:
+    own = group.seasons[group.seasons["variant"] == best]
+    fell_back = own["weeks_guideline_fallback"].sum()
+    if fell_back <= own["weeks_llm"].sum() + own["weeks_llm_repaired"].sum():
+        return ""
+    return (
+        f"In most weeks {best} fell back to the stage table, so this says little about its model."
+    )

@@ -1,0 +1,205 @@
+// The week-by-week view. Users' text only ever goes into text nodes.
+"use strict";
+
+const index = JSON.parse(document.getElementById("index").textContent);
+const variants = new Map(index.variants.map((variant) => [variant.name, variant]));
+const [region, year, scenario, variant, view] = ["region", "year", "scenario", "variant", "season"]
+  .map((id) => document.getElementById(id));
+const INK = "#222", GREY = "#777", RULE = "#e3e3e3";
+let seasons = [];
+
+function fill(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.append(...children.flat(Infinity).filter((child) => child || child === 0));
+  return node;
+}
+const html = (tag, attributes, ...children) => fill(document.createElement(tag), attributes, children);
+const svg = (tag, attributes, ...children) =>
+  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+const number = (value, decimals = 0) => value == null ? "" :
+  value.toLocaleString("en", { maximumFractionDigits: decimals }).replace("-", "−");
+const daysBetween = (first, last) => (Date.parse(last) - Date.parse(first)) / 86400000;
+
+// A chart over the days from sowing. `draw` gets the two scales and returns the marks.
+function chart(title, unit, note, frame, most, draw) {
+  const width = frame.width, height = 190, left = 62, right = 10, top = 20, bottom = 38;
+  const power = 10 ** Math.floor(Math.log10((most || 1) / 5));
+  const step = [1, 2, 2.5, 5, 10].map((n) => n * power).find((size) => 5 * size >= (most || 1));
+  const steps = Math.ceil((most || 1) / step);
+  const x = (day) => left + ((day + 3.5) / (frame.days + 7)) * (width - left - right);
+  const y = (value) => height - bottom - (value / (steps * step)) * (height - bottom - top);
+  const text = (px, py, anchor, words, more = {}) =>
+    svg("text", { x: px, y: py, "text-anchor": anchor, ...more }, words);
+  const middle = (top + height - bottom) / 2, marks = [];
+  for (let n = 0; n <= steps; n++) {
+    const at = y(n * step);
+    marks.push(
+      svg("line", { x1: left, x2: width - right, y1: at, y2: at, stroke: n ? RULE : "#999" }),
+      text(left - 6, at + 4, "end", number(n * step, 3)));
+  }
+  for (let week = 0; 7 * week <= frame.days; week += frame.days > 170 ? 4 : 2) {
+    marks.push(text(x(7 * week), height - bottom + 16, "middle", String(week)));
+  }
+  if (frame.flowering != null) {
+    const at = x(frame.flowering);
+    marks.push(
+      svg("line", { x1: at, x2: at, y1: top - 3, y2: y(0), stroke: "#aaa", "stroke-dasharray": "2 3" }),
+      text(at, top - 6, "middle", "flowering"));
+  }
+  marks.push(
+    text((left + width) / 2, height - 4, "middle", "Time from sowing (weeks)"),
+    text(11, middle, "middle", unit, { transform: `rotate(-90 11 ${middle})` }));
+  return html("figure", {},
+    html("figcaption", {}, html("b", {}, title), note && ` ${note}`),
+    svg("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": title }, marks, draw(x, y)));
+}
+
+const line = (points, stroke, more = {}) =>
+  svg("polyline", { points: points.join(" "), fill: "none", stroke, "stroke-width": 1.7, ...more });
+const daily = (values, x, y) => values.map((value, day) => [x(day), y(value)]);
+const tip = (words) => svg("title", {}, words);
+
+function dailyCharts(season, other, frame, colour) {
+  const { rain_mm, soil_water_mm, water_stress, n_stress } = season.daily;
+  const theirs = other?.daily?.soil_water_mm ?? [];
+  return [
+    chart("Rain", "mm a day", `${number(rain_mm.reduce((a, b) => a + b))} mm while the crop grew.`,
+      frame, Math.max(...rain_mm), (x, y) => rain_mm.map((mm, day) => mm > 0 && svg("rect",
+        { x: x(day - 0.4), width: x(0.8) - x(0), y: y(mm), height: y(0) - y(mm), fill: "#44546a" },
+        tip(`Day ${day}: ${mm} mm`)))),
+    chart("Soil water", "mm", `In the whole profile.${theirs.length ? ` Thin grey: ${other.variant}.` : ""}`,
+      frame, Math.max(...soil_water_mm, ...theirs), (x, y) => [
+        line(daily(theirs, x, y), GREY, { "stroke-width": 0.9 }), line(daily(soil_water_mm, x, y), colour)]),
+    chart("Crop stress", "0 (none) to 1", "Solid: water. Dashed: nitrogen.", frame, 1, (x, y) => [
+      line(daily(water_stress, x, y), colour),
+      line(daily(n_stress, x, y), colour, { "stroke-dasharray": "4 3" })]),
+  ];
+}
+
+function doseChart(title, unit, [dose, low, high], season, other, frame, colour) {
+  const weeks = season.weeks, theirs = other?.weeks[dose] ?? [];
+  const note = `Dots: the dose. Bars: the bounds on a dose.${theirs.length ? ` Rings: ${other.variant}.` : ""}`;
+  return chart(title, unit, note, frame, Math.max(10, ...weeks[high], ...weeks[dose], ...theirs), (x, y) => [
+    weeks.week.map((week, n) => weeks[high][n] > weeks[low][n] && svg("rect", {
+      x: x(7 * week - 2.5), width: x(5) - x(0), y: y(weeks[high][n]),
+      height: y(weeks[low][n]) - y(weeks[high][n]), fill: colour, opacity: 0.2,
+    }, tip(`Week ${week}: nothing, or ${weeks[low][n]} to ${weeks[high][n]} ${unit}`))),
+    theirs.map((amount, n) => amount > 0 &&
+      svg("circle", { cx: x(7 * other.weeks.week[n]), cy: y(amount), r: 5, fill: "none", stroke: GREY })),
+    weeks.week.map((week, n) => svg("circle",
+      { cx: x(7 * week), cy: y(weeks[dose][n]), r: weeks[dose][n] ? 4 : 2, fill: colour },
+      tip(`Week ${week}: ${weeks[dose][n]} ${unit}`))),
+  ]);
+}
+
+function yieldChart(season, frame, colour) {
+  const weeks = season.weeks, final = season.yield_kg_ha, projected = weeks.projected_yield_kg_ha;
+  const low = weeks.projected_yield_low_kg_ha, high = weeks.projected_yield_high_kg_ha ?? [];
+  const ranged = high.length > 0 && !high.includes(null);
+  const note = `Dots: each week's projection${ranged ? ", in its range" : ""}.` +
+    (final == null ? "" : ` Dashed: the final ${number(final)} kg/ha.`);
+  return chart("Yield", "kg/ha", note, frame, Math.max(final, ...projected, ...high), (x, y) => {
+    const points = (values) => values.map((value, n) => [x(7 * weeks.week[n]), y(value)]);
+    return [
+      ranged && svg("polygon",
+        { points: [...points(low), ...points(high).reverse()].join(" "), fill: colour, opacity: 0.2 }),
+      final != null && line([[x(0), y(final)], [x(frame.days), y(final)]], INK,
+        { "stroke-width": 1.1, "stroke-dasharray": "6 4" }),
+      line(points(projected), colour),
+      points(projected).map(([cx, cy], n) => svg("circle", { cx, cy, r: 3, fill: colour },
+        tip(`Week ${weeks.week[n]}: ${number(projected[n])} kg/ha`))),
+    ];
+  });
+}
+
+function totals(peers, chosen) {
+  const columns = [
+    ["profit", "Profit", `${chosen.currency}/ha`], ["yield_kg_ha", "Yield", "kg/ha"],
+    ["urea_n_kg_ha", "Urea", "kg N/ha"], ["irrigation_mm", "Irrigation", "mm"],
+    ["drainage_mm", "Drainage", "mm"], ["leached_n_kg_ha", "Leached", "kg N/ha"],
+  ];
+  const row = (season) => html("tr", { class: season === chosen ? "chosen" : "" },
+    html("td", { class: "text label" },
+      html("i", { style: `background:${variants.get(season.variant).colour}` }),
+      variants.get(season.variant).label),
+    season.status === "ok"
+      ? columns.map(([key]) => html("td", {}, number(season[key], +(key === "leached_n_kg_ha"))))
+      : html("td", { class: "text", colspan: columns.length }, "failed"));
+  return html("div", { class: "scroll" }, html("table", {},
+    html("thead", {}, html("tr", {}, html("th", { class: "text" }, "Variant"),
+      columns.map(([, heading, unit]) => html("th", {}, heading, html("small", {}, unit))))),
+    html("tbody", {}, peers.map(row))));
+}
+
+function advisory(weeks, n) {
+  const doses = [
+    weeks.urea_n_kg_ha[n] && `${number(weeks.urea_n_kg_ha[n], 1)} kg N/ha as urea`,
+    weeks.irrigation_mm[n] && `${number(weeks.irrigation_mm[n], 1)} mm of water`,
+  ].filter(Boolean).join(" and ");
+  const [start, ...parts] = (weeks.text[n] ?? "").split(/(?:^| )(Stage|Weather|Action|Why|Outlook): /);
+  return html("details", doses ? { class: "advisory", open: "" } : { class: "advisory" },
+    html("summary", {}, `Week ${weeks.week[n]}, ${weeks.date[n]}, ${weeks.stage[n]}: `,
+      doses ? html("b", {}, doses) : "nothing to apply"),
+    start && html("p", {}, start),
+    html("dl", {}, parts.map((part, at) => html(at % 2 ? "dd" : "dt", {}, part)),
+      html("dt", {}, "Bounds from"), html("dd", {}, weeks.bounds_source[n])));
+}
+
+// Keeps the choice if it is still on offer.
+function offer(select, values, preferred, label = String) {
+  const options = [...new Set(values)].map(String), kept = [select.value, preferred];
+  select.replaceChildren(...options.map((value) => new Option(label(value), value)));
+  select.value = kept.find((value) => options.includes(value)) ?? options[0];
+}
+
+function show() {
+  offer(year, seasons.map((one) => one.year));
+  const inYear = seasons.filter((one) => String(one.year) === year.value);
+  offer(scenario, inYear.map((one) => one.scenario), index.scenario);
+  const peers = [...variants.keys()].flatMap((name) =>
+    inYear.filter((one) => one.scenario === scenario.value && one.variant === name));
+  offer(variant, peers.map((one) => one.variant), index.variant, (name) => variants.get(name).label);
+  const season = peers.find((one) => one.variant === variant.value), weeks = season.weeks;
+  const other = peers.find((one) => one.variant === index.baseline && one !== season);
+  const colour = variants.get(season.variant).colour;
+  const since = (date) => date && daysBetween(season.sowing_date, date);
+  const frame = {
+    width: Math.max(300, Math.min(view.clientWidth, 500)),
+    days: Math.max(7, ...[season, other ?? season].flatMap((one) =>
+      [since(one.maturity_date), 7 * one.weeks.week.length])),
+    flowering: since(season.flowering_date),
+  };
+  const [rain, soil, stress] = season.daily ? dailyCharts(season, other, frame, colour) : [];
+  const dose = (title, unit, keys) => doseChart(title, unit, keys, season, other, frame, colour);
+  const advised = weeks.week.length > 0;
+  view.replaceChildren(html("div", {},
+    season.status === "ok"
+      ? html("p", {}, `Sown on ${season.sowing_date}; the crop's last day was ${season.maturity_date}.`)
+      : html("p", { class: "warning" }, `This season failed: ${season.error}`),
+    season.judge && html("p", { class: "note" },
+      `The results and daily series are the judge's (${season.judge}); the projections are the adviser's.`),
+    season.status === "ok" && !season.daily && html("p", { class: "warning" },
+      "Daily rain and soil water are missing, because store.db didn't hold this season."),
+    totals(peers, season),
+    html("div", { class: "figures" },
+      rain, advised && dose("Irrigation", "mm", ["irrigation_mm", "irrigation_min", "irrigation_max"]),
+      soil, advised && dose("Urea", "kg N/ha", ["urea_n_kg_ha", "urea_n_min", "urea_n_max"]),
+      stress, advised && yieldChart(season, frame, colour)),
+    advised && html("h3", {}, `Advisories of ${variants.get(season.variant).label}`),
+    weeks.week.map((_, n) => advisory(weeks, n))));
+}
+
+async function load() {
+  const wanted = region.selectedIndex;
+  const packed = atob(document.getElementById(`region-${wanted}`).textContent);
+  const bytes = new Blob([Uint8Array.from(packed, (letter) => letter.charCodeAt(0))]);
+  const unpacked = await new Response(bytes.stream().pipeThrough(new DecompressionStream("gzip"))).json();
+  if (wanted !== region.selectedIndex) return; // another was chosen meanwhile
+  seasons = unpacked;
+  show();
+}
+
+offer(region, index.regions);
+region.addEventListener("change", load);
+for (const select of [year, scenario, variant]) select.addEventListener("change", show);
+load();

@@ -1,0 +1,210 @@
+"""Puts the report together."""
+
+import base64
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+
+from jinja2 import Environment, StrictUndefined
+
+from agrischolar.config.base import suggest
+from agrischolar.errors import InputError
+from agrischolar.report import basis, figures, tables
+from agrischolar.report.backtest import Backtest
+from agrischolar.report.figures import Looks, Picture
+from agrischolar.report.files import PAGE
+from agrischolar.report.finding import finding
+from agrischolar.report.groups import MOST_REGIONS_DRAWN, Gap, Group, by_region, overall
+from agrischolar.report.style import drawing, looks
+from agrischolar.report.table import Table
+from agrischolar.report.weekly import packed_regions
+
+_MOST_ROWS_SHOWN = 3000
+_SEARCHES = ("aba", "guideline", "fast", "loose", "unbounded")
+
+
+@dataclass(frozen=True)
+class Section:
+    anchor: str
+    heading: str
+    text: str = ""
+    pictures: Sequence[Picture] = ()
+    tables: Sequence[Table] = ()
+    folded: Sequence[Table] = ()
+    """Tables that open on a click."""
+
+
+def build(backtest: Backtest, scenario: str | None) -> dict[str, bytes]:
+    """Each file's path in the folder, and its contents. The page is last."""
+    known = backtest.scenarios
+    if scenario is not None and scenario not in known:
+        raise InputError(f"Unknown scenario '{scenario}'. {suggest(scenario, known)}")
+    scenario = scenario or next(iter(known), "")
+    pooled = overall(backtest, scenario)
+    regions = by_region(backtest, scenario)
+    drawn = [group for group in regions or pooled if len(group.seasons)][:MOST_REGIONS_DRAWN]
+    palette = looks(backtest.variants)
+    names = backtest.seasons[["region", "scenario", "variant", "currency"]].to_numpy().ravel()
+    with drawing(set(map(str, names))):
+        sections = [
+            *_results(drawn, palette),
+            _ablation(drawn, palette),
+            *([] if regions or not drawn else [_regions(drawn, scenario, palette)]),
+            *([_scenarios(backtest, drawn, palette)] if len(known) > 1 else []),
+        ]
+    sections = [s for s in sections if s.pictures or s.tables or s.folded]
+    apart = [group for group in regions if group.title not in {one.title for one in pooled}]
+    summaries = {
+        group: tables.comparison(group) for group in (*pooled, *apart) if len(group.seasons)
+    }
+    failures = tables.failures(backtest)
+
+    contents = {}
+    exported = [*summaries.values(), *([failures] if failures.rows else [])]
+    for section in sections:
+        exported += (*section.tables, *section.folded)
+        for picture in section.pictures:
+            contents[f"figures/{picture.name}.svg"] = picture.svg
+            contents[f"figures/{picture.name}.png"] = picture.png
+    for table in exported:
+        contents[f"tables/{table.name}.csv"] = table.csv().encode()
+        contents[f"tables/{table.name}.tex"] = table.latex().encode()
+
+    packed = packed_regions(backtest)
+    first_shown = [*drawn[0].advisers, *drawn[0].contenders] if drawn else []
+    contents[PAGE] = _render(
+        backtest=backtest,
+        scenario=scenario if len(known) > 1 else "",
+        pooled=[(group, finding(group), summaries.get(group)) for group in pooled],
+        apart=[(group, finding(group), summaries.get(group)) for group in apart],
+        shortfall=basis.shortfall(backtest),
+        sections=sections,
+        topics=basis.topics(backtest),
+        failures=failures,
+        palette=palette,
+        packed=list(packed.values()),
+        index={
+            "regions": list(packed),
+            "variants": [
+                {"name": name, "label": backtest.label(name), "colour": look.colour}
+                for name, look in palette.items()
+            ],
+            "scenario": scenario,
+            "variant": next(iter(first_shown), None),
+            "baseline": drawn[0].baseline if drawn else None,
+        },
+    )
+    return contents
+
+
+def _results(groups: Sequence[Group], palette: Looks) -> list[Section]:
+    def by_season(anchor: str, heading: str, *keys: str) -> Section:
+        series = [(group, _series(group)[key]) for key in keys for group in groups]
+        return Section(
+            anchor,
+            heading,
+            pictures=[figures.by_year(group, palette, *about) for group, about in series],
+            folded=[tables.by_year(group, *about) for group, about in series],
+        )
+
+    rivalled = [group for group in groups if len(group.variants) > 1]
+    return [
+        Section(
+            "gain",
+            "How much, and how surely",
+            pictures=[figures.gains(group, palette) for group in rivalled],
+            tables=[tables.risk(group) for group in groups],
+        ),
+        Section(
+            "sources",
+            "Where the difference comes from",
+            pictures=[figures.sources(group, palette) for group in rivalled],
+            tables=[tables.sources(group) for group in rivalled],
+        ),
+        by_season("seasons", "Yield and profit by season", "yield", "profit"),
+        by_season("losses", "Drainage and leaching", "drainage", "leaching"),
+    ]
+
+
+def _series(group: Group) -> dict[str, tuple[str, str, str, str]]:
+    """A file name's start, a column, its noun and its unit."""
+    series = (
+        ("yield", "yield_kg_ha", "Dry grain yield", "kg/ha"),
+        ("profit", "profit", "Profit", group.money),
+        ("drainage", "drainage_mm", "Deep drainage", "mm"),
+        ("leaching", "leached_n_kg_ha", "Nitrate leached", "kg N/ha"),
+    )
+    return {about[0]: about for about in series}
+
+
+def _ablation(groups: Sequence[Group], palette: Looks) -> Section:
+    text = (
+        "The standard deviation shows how seasons differ, not the uncertainty of a mean. Unfit "
+        "doses are too small, too large or at the wrong stage for the guidance; a search's are "
+        "counted before it rounds or drops them."
+    )
+    pictures = []
+    for group in groups:
+        named = group.backtest.named
+        if named("loose", "unbounded") and len(searches := named(*_SEARCHES)) > 1:
+            pictures.append(figures.ablation(group, palette, searches))
+    if not pictures:
+        text += " For Agri-SCHOLAR's ablation of the bounds, run guideline, loose and unbounded."
+    heading = "Ablation: what the bounds do" if pictures else "Costs and unfit doses"
+    return Section("ablation", heading, text, pictures, [tables.means(group) for group in groups])
+
+
+def _challenger(group: Group) -> str | None:
+    return next((name for name in group.contenders if name != group.baseline), None)
+
+
+def _regions(groups: Sequence[Group], scenario: str, palette: Looks) -> Section:
+    pictures: list[Picture | None] = []
+    for group in groups:
+        if group.seasons["region"].nunique() > 1 and (variant := _challenger(group)):
+            profit = group.by_season("profit")
+            gain = profit[variant] - profit[group.baseline]
+            gaps = {str(region): Gap.of(own) for region, own in gain.groupby("region")}
+            name = f"ranked-{group.slug}"
+            pictures += [
+                figures.ranked(name, "region", gaps, group, variant, palette[variant]),
+                figures.region_map(gaps, group, variant),
+            ]
+    table = tables.regions(groups[0].backtest, scenario)
+    text = "The figures follow the variant that did best against the baseline overall."
+    return Section("regions", "Regions", text, list(filter(None, pictures)), folded=[table])
+
+
+def _scenarios(backtest: Backtest, drawn: Sequence[Group], palette: Looks) -> Section:
+    groups = [(name, group) for name in backtest.scenarios for group in overall(backtest, name)]
+    pictures = []
+    alike = [
+        (n, g) for n, g in groups if len(g.seasons) and drawn and g.currency == drawn[0].currency
+    ]
+    if alike and (variant := _challenger(first := alike[0][1])):
+        gaps = {name: group.gap(variant, group.baseline) for name, group in alike}
+        pictures = [figures.ranked("scenarios", "scenario", gaps, first, variant, palette[variant])]
+    text = "To draw the other sections for another one: agrischolar report DIR --scenario NAME."
+    table = tables.scenarios([group for _, group in groups])
+    return Section("scenarios", "Scenarios", text, pictures, [table])
+
+
+def _render(**values: object) -> bytes:
+    template, style, script = (
+        files(__package__).joinpath(f"page.{kind}").read_text("utf-8")
+        for kind in ("html", "css", "js")
+    )
+    environment = Environment(
+        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
+    page = environment.from_string(template).render(
+        values,
+        style=style,
+        script=script,
+        script_sha256=hashlib.sha256(script.encode()).digest(),
+        describe=basis.describe,
+        most_rows=_MOST_ROWS_SHOWN,
+    )
+    return page.encode()

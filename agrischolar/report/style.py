@@ -1,0 +1,105 @@
+"""One colour and marker for each variant, and the figures' common look."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from itertools import cycle
+from typing import Any
+from warnings import catch_warnings, filterwarnings
+
+import matplotlib as mpl
+from matplotlib import font_manager
+from matplotlib.ft2font import FT2Font
+
+from agrischolar.config.variant import Variant
+
+INK, RULE = "#222222", "#dddddd"
+_FONT = "DejaVu Sans"  # the one that matplotlib ships
+
+
+@dataclass(frozen=True)
+class Look:
+    colour: str
+    marker: str
+    dashed: bool = False
+
+
+# Okabe and Ito's colours, then Paul Tol's muted ones. Markers repeat the distinction in grey print.
+_PRESETS = {
+    "pop": Look("#777777", "o"),
+    "fast": Look("#D55E00", "D"),
+    "guideline": Look("#0072B2", "s"),
+    "aba": Look("#009E73", "P"),
+    "tuned": Look("#E69F00", "^"),
+    "threshold": Look("#56B4E9", "v"),
+    "loose": Look("#CC79A7", "<"),
+    "unbounded": Look("#882255", ">"),
+    "zero": Look("#999933", "X"),
+    "foresight": Look("#000000", "*", dashed=True),
+}
+_SPARE = (Look("#332288", "p"), Look("#44AA99", "h"), Look("#AA4499", "d"))
+_RESERVED = ("pop", "foresight")
+
+
+def looks(variants: Sequence[Variant]) -> dict[str, Look]:
+    """A preset looks the same in every report; further variants of it take what is left."""
+    chosen: dict[str, Look] = {}
+    for variant in sorted(variants, key=lambda one: one.name != one.preset):
+        if (look := _PRESETS.get(variant.preset)) and look not in chosen.values():
+            chosen[variant.name] = look
+    pool = [*_SPARE, *(look for preset, look in _PRESETS.items() if preset not in _RESERVED)]
+    # Past a dozen variants, a colour comes back with another marker.
+    again = [Look(look.colour, marker) for marker in "o*8H" for look in pool]
+    left = cycle([look for look in pool if look not in chosen.values()] + again)
+    return {variant.name: chosen.get(variant.name) or next(left) for variant in variants}
+
+
+@contextmanager
+def drawing(names: Iterable[str]) -> Iterator[None]:
+    """Our settings over matplotlib's defaults, whatever the user's own are."""
+    settings: dict[Any, Any] = {
+        key: value for key, value in mpl.rcParamsDefault.items() if not key.startswith("backend")
+    }
+    settings |= {
+        "font.family": [_FONT, *_fonts_for(names), "sans-serif"],
+        "font.size": 9,
+        "text.parse_math": False,  # a name may hold dollar signs
+        "text.color": INK,
+        "axes.titlesize": 10,
+        "axes.titlelocation": "left",
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.edgecolor": "#999999",
+        "axes.axisbelow": True,
+        "grid.color": RULE,
+        "grid.linewidth": 0.6,
+        "legend.frameon": False,
+        "legend.fontsize": 8.5,
+        "svg.fonttype": "none",  # text stays text
+        "svg.hashsalt": "agrischolar",  # the same results give the same bytes
+    }
+    with mpl.rc_context(settings), catch_warnings():
+        # With no font for a script, only the PNG shows boxes: a browser draws the SVG's text.
+        filterwarnings("ignore", "Glyph .* missing from font|Matplotlib currently does not support")
+        yield
+
+
+def _fonts_for(names: Iterable[str]) -> list[str]:
+    """Installed fonts for the letters that the default one lacks."""
+    letters = {ord(letter) for name in names for letter in name if not letter.isascii()}
+    if letters:
+        letters -= FT2Font(font_manager.findfont(_FONT)).get_charmap().keys()
+    upright = [
+        f for f in font_manager.fontManager.ttflist if (f.style, f.weight) == ("normal", 400)
+    ]
+    found = []
+    for font in sorted(upright, key=lambda one: ("Sans" not in one.name, one.name)):
+        if not letters:
+            break
+        if font.name.startswith("Last Resort"):  # it has a box for every letter
+            continue
+        with suppress(OSError, RuntimeError):
+            if covered := letters & FT2Font(font.fname).get_charmap().keys():
+                found.append(font.name)
+                letters -= covered
+    return found

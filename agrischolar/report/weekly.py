@@ -1,0 +1,88 @@
+"""The data of the week-by-week view, packed by region so that a browser unpacks only one."""
+
+import base64
+import gzip
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from agrischolar.report.backtest import Backtest
+from agrischolar.results.folder import STORE
+
+_SEASON = ["year", "scenario", "variant"]
+_TOTALS = [
+    *("status", "error", "sowing_date", "flowering_date", "maturity_date", "currency", "judge"),
+    *("yield_kg_ha", "urea_n_kg_ha", "irrigation_mm", "drainage_mm", "leached_n_kg_ha", "profit"),
+]
+_WEEKLY = [
+    *("date", "stage", "bounds_source", "text"),
+    *("urea_n_kg_ha", "urea_n_min", "urea_n_max"),
+    *("irrigation_mm", "irrigation_min", "irrigation_max"),
+    *("projected_yield_kg_ha", "projected_yield_low_kg_ha", "projected_yield_high_kg_ha"),
+]
+_DAILY_DECIMALS = {"rain_mm": 1, "soil_water_mm": 0, "water_stress": 2, "n_stress": 2}
+
+
+def packed_regions(backtest: Backtest) -> dict[str, str]:
+    """For each region, its seasons as JSON, gzipped, in base64."""
+    advisories = backtest.advisories(_WEEKLY).round(1)
+    rows = advisories.groupby(["region", *_SEASON]).indices
+    weekly = {
+        str(name): advisories[name].astype(object).where(advisories[name].notna(), None).to_numpy()
+        for name in advisories
+        if name in ("week", *_WEEKLY)
+    }
+    totals = backtest.seasons[["region", *_SEASON, *_TOTALS]].astype(object)
+    regions: dict[str, list[dict[Any, Any]]] = {}
+    for season in totals.where(pd.notna(totals), None).to_dict("records"):
+        regions.setdefault(season.pop("region"), []).append(season)
+    packed = {}
+    with _store(backtest.folder / STORE) as store:
+        for region, seasons in regions.items():
+            whole = []
+            for season in seasons:
+                key = (region, *(season[name] for name in _SEASON))
+                own = rows.get(key, [])
+                weeks = {name: values[own].tolist() for name, values in weekly.items()}
+                whole.append(season | {"weeks": weeks, "daily": _daily(store, key, season)})
+            text = json.dumps(whole, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
+            packed[region] = base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode()
+    return packed
+
+
+@contextmanager
+def _store(path: Path) -> Iterator[sqlite3.Connection | None]:
+    try:
+        store = sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)
+    except sqlite3.Error:
+        yield None
+    else:
+        with closing(store):
+            yield store
+
+
+def _daily(
+    store: sqlite3.Connection | None, key: tuple[Any, ...], season: dict[Any, Any]
+) -> dict[str, list[float]] | None:
+    """None, which the page explains, unless the store has the replay that the tables show."""
+    if store is None or season["status"] != "ok":
+        return None
+    query = (
+        "SELECT record FROM seasons WHERE region = ? AND year = ? AND scenario = ? AND variant = ?"
+    )
+    try:
+        record = json.loads(store.execute(query, key).fetchone()[0])
+        results = ("yield_kg_ha", "urea_n_kg_ha", "irrigation_mm", "drainage_mm")
+        if any(abs(record["columns"][name] - season[name]) > 0.001 for name in results):
+            return None
+        return {
+            name: [round(value, decimals or None) or 0 for value in record["daily"][name]]
+            for name, decimals in _DAILY_DECIMALS.items()
+        }
+    except (sqlite3.Error, ValueError, KeyError, TypeError):
+        return None

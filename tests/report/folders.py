@@ -1,0 +1,91 @@
+"""Backtest folders of any shape: one real season, copied with the yields that a test chooses."""
+
+import copy
+import tempfile
+from contextlib import closing
+from dataclasses import replace
+from functools import cache
+from itertools import product
+from pathlib import Path
+
+from agrischolar.config.experiment import load_experiment
+from agrischolar.prepare import prepare
+from agrischolar.records import SeasonKey, SeasonRecord
+from agrischolar.results.folder import STORE
+from agrischolar.results.manifest import versions, write_manifest
+from agrischolar.results.store import Store
+from agrischolar.results.tables import read_tables, write_csv
+from tests.builders import run, short, write_experiment
+
+HOSTILE = ["<script>alert(1)</script>", "=1+1", "../x", "ಮಂಡ್ಯ"]
+GRAIN_PRICE = 20.0
+
+
+@cache
+def _real():
+    with tempfile.TemporaryDirectory() as folder:
+        config = write_experiment(Path(folder), short(2), variants=["pop"])
+        prepared = prepare(load_experiment(config))
+    return prepared, *run(prepared.jobs[0])
+
+
+def make_folder(
+    folder,
+    yields,
+    regions=("plot",),
+    years=range(2001, 2011),
+    scenarios=("base",),
+    presets=None,
+    currencies=None,
+    columns=None,
+    **settings,
+):
+    """`yields` gives each variant's kg/ha, or a function of the key: None fails that season."""
+    prepared, season, weeks = _real()
+    keys = [SeasonKey(*key) for key in product(regions, years, scenarios, yields)]
+    folder.mkdir(exist_ok=True)
+    (folder / STORE).unlink(missing_ok=True)
+    with closing(Store(folder / STORE)) as store:
+        store._db.execute("PRAGMA synchronous = OFF")
+        store.begin(dict.fromkeys(keys, "copy"))
+        for key in keys:
+            given = yields[key.variant]
+            grain = given(key) if callable(given) else given
+            own = {"currency": (currencies or {}).get(key.region, "INR")}
+            if grain is None:
+                own |= {"sowing_date": season.columns["sowing_date"], "error": "It crashed & burnt"}
+                record = SeasonRecord("failed", own)
+            else:
+                costs = season.columns["revenue"] - season.columns["profit"]
+                revenue = GRAIN_PRICE * grain
+                own |= {"yield_kg_ha": float(grain), "revenue": revenue, "profit": revenue - costs}
+                own |= (columns or {}).get(key.variant, {})
+                record = replace(season, columns=season.columns | own)
+            for week in weeks:
+                store.add_week(key, week)
+            store.finish(key, record)
+        seasons, advisories = read_tables(store, keys)
+    write_csv(folder / "seasons.csv", seasons)
+    write_csv(folder / "advisories.csv", advisories)
+
+    configuration = prepared.experiment.model_dump(mode="json") | settings
+    (region,), (weather,) = configuration["regions"], prepared.inputs["weather"].values()
+    configuration |= {
+        "regions": [
+            copy.deepcopy(region)
+            | {"name": name, "years": list(years), "longitude": 70 + n % 25, "latitude": 9 + n / 25}
+            for n, name in enumerate(regions)
+        ],
+        "variants": [{"name": name, "preset": (presets or {}).get(name, name)} for name in yields],
+        "scenarios": [{"name": name} for name in scenarios],
+    }
+    ok = int((seasons["status"] == "ok").sum())
+    manifest = {
+        "configuration": configuration,
+        "inputs": prepared.inputs | {"weather": dict.fromkeys(regions, weather)},
+        "warnings": prepared.warnings,
+        "seasons": {"ok": ok, "failed": len(seasons) - ok, "unfinished": 0},
+        "versions": versions(prepared.engine_version),
+    }
+    write_manifest(folder, manifest)
+    return folder

@@ -1,0 +1,100 @@
+"""The finding must claim no more than the seasons show."""
+
+import pytest
+
+from agrischolar.report.backtest import read_backtest
+from agrischolar.report.finding import finding
+from agrischolar.report.groups import overall
+from tests.report.folders import make_folder
+
+
+def group_of(folder, yields, **shape):
+    (group,) = overall(read_backtest(make_folder(folder, yields, **shape)), "base")
+    return group
+
+
+def steady(key):
+    """100 kg/ha, or 2,000 rupees, above 5,000 on average."""
+    return 5100 + (10 if key.year % 2 else -10)
+
+
+def erratic(key):
+    return 5100 + (1000 if key.year % 2 else -1000)
+
+
+def test_a_clear_lead_has_the_comparisons_own_interval(tmp_path):
+    group = group_of(tmp_path, {"pop": 5000, "fast": steady})
+    row = group.comparison.set_index("variant").loc["fast"]
+    headline = finding(group).headline
+    assert headline.startswith(
+        f"fast earned the most: 2,000 INR/ha ({row.profit_vs_pop_pct:.1f}%) more than pop"
+    )
+    assert "ahead in 10 of 10 seasons, which is unlikely to be chance" in headline
+    assert f"{row.profit_vs_pop_low:,.0f} to {row.profit_vs_pop_high:,.0f}" in headline
+
+
+def test_the_same_mean_lead_in_erratic_years_may_be_chance(tmp_path):
+    headline = finding(group_of(tmp_path, {"pop": 5000, "fast": erratic})).headline
+    assert "ahead in 5 of 10 seasons, but that may be chance (95% interval −" in headline
+
+
+def test_many_regions_do_not_make_up_for_few_years(tmp_path):
+    group = group_of(tmp_path, {"pop": 5000, "fast": 5100}, regions="abcde", years=[2001, 2002])
+    assert "10 of 10 seasons (5 regions, 2 years), but on too few years" in finding(group).headline
+
+
+def test_a_ceiling_never_wins_whatever_its_name(tmp_path):
+    yields = {"pop": 5000, "best": 5400, "fast": steady}
+    found = finding(group_of(tmp_path, yields, presets={"best": "foresight"}))
+    assert found.headline.startswith("fast earned the most")
+    assert "It reached 25% of the gain" in found.details[-1]
+
+
+def test_a_close_runner_up_and_the_tuned_calendar_are_named(tmp_path):
+    yields = {"pop": 4000, "tuned": 5000, "fast": 5110, "guideline": erratic}
+    _, runner_up, tuned = finding(group_of(tmp_path, yields)).details
+    assert "guideline, the runner-up, is 200 INR/ha, but that may be chance" in runner_up
+    assert "tuned, the best fixed calendar, is 2,200 INR/ha, which is unlikely" in tuned
+
+
+@pytest.mark.parametrize(
+    ("yields", "expected"),
+    [
+        ({"pop": 5200, "fast": 5100}, "pop earned the most: 2,000 INR/ha"),
+        ({"pop": 5000, "tuned": 5200, "fast": 5100}, "weekly advice didn't beat it"),
+        ({"guideline": 5000, "fast": 5100}, "more than guideline"),
+        ({"pop": 5000, "fast": 5000}, "No variant came out ahead"),
+        ({"fast": 5000, "foresight": 6000}, "no other advice to compare"),
+        ({"foresight": 6000}, "Only a ceiling"),
+        ({"pop": 5000, "fast": None}, "nothing to compare"),
+        ({"pop": 0, "fast": 100}, "2,000 INR/ha more than pop"),  # no percentage of a loss
+    ],
+)
+def test_other_outcomes(tmp_path, yields, expected):
+    found = finding(group_of(tmp_path, yields, years=[2001]))
+    assert expected in " ".join([found.headline, *found.details])
+
+
+def test_a_failed_season_drops_out_of_both_sides(tmp_path):
+    yields = {
+        "pop": lambda key: 100 if key.year == 2001 else 5000,
+        "fast": lambda key: None if key.year == 2001 else 5100,
+    }
+    group = group_of(tmp_path, yields)
+    assert "2,000 INR/ha" in finding(group).headline
+    assert (group.extent, group.left_out) == ("9 seasons", 1)
+
+
+def test_a_region_that_loses_is_not_hidden_in_the_mean(tmp_path):
+    yields = {"pop": 5000, "fast": lambda key: 6000 if key.region == "wet" else 4900}
+    found = finding(group_of(tmp_path, yields, regions=["wet", "dry"]))
+    assert "It earned less than pop in dry." in found.details
+
+
+def test_a_winner_with_unfit_doses_or_an_unused_model_is_flagged(tmp_path):
+    columns = {"loose": {"doses_too_small": 3}}
+    found = finding(group_of(tmp_path, {"pop": 5000, "loose": 5100}, columns=columns))
+    assert "not advice to follow: it gave 30 doses" in found.details[-1]
+    columns = {"aba": {"weeks_llm": 1, "weeks_llm_repaired": 0, "weeks_guideline_fallback": 9}}
+    found = finding(group_of(tmp_path, {"pop": 5000, "aba": 5100}, columns=columns))
+    assert "says little about its model" in found.details[-1]
