@@ -45,8 +45,8 @@ def analog_pool(
         if past.first_missing(first, last + DAY) is not None:
             continue
         sowing = shift_years(dates.sowing, year - this_year)
-        days = [sowing + n * DAY for n in range(0, (last - sowing).days, 7)]
-        if oni is None or all(oni.known_on(day) is not None for day in days):
+        last_week = sowing + ((last - sowing).days - 1) // 7 * 7 * DAY
+        if oni is None or oni.known_throughout(sowing, last_week):
             pool.append(year)
     return pool
 

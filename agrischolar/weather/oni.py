@@ -25,6 +25,10 @@ class Oni:
         """The newest value out by `day`, or None if the table lacks it."""
         return self.anomaly_c.get(_newest_month(day))
 
+    def known_throughout(self, first: date, last: date) -> bool:
+        months = range(_newest_month(first), _newest_month(last) + 1)
+        return all(month in self.anomaly_c for month in months)
+
     def published_by(self, day: date) -> "Oni":
         newest = _newest_month(day)
         return Oni({month: value for month, value in self.anomaly_c.items() if month <= newest})

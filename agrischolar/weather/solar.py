@@ -9,6 +9,7 @@ from agrischolar.farm.field import Site
 from agrischolar.weather.record import Floats
 
 _HARGREAVES_INLAND = 0.16
+_SURELY_DARK = -0.14  # the sine of 8° below the horizon, beyond the errors of FAO's equations
 
 
 def day_of_year(dates: NDArray[np.datetime64]) -> NDArray[np.int64]:
@@ -67,6 +68,13 @@ def clear_sky_mj_m2(site: Site) -> tuple[float, ...]:
     )
     times = pd.date_range(first, periods=366 * steps_a_day, freq=f"{step_s}s")
     location = Location(site.latitude, site.longitude, altitude=site.elevation_m)
-    watts_m2 = location.get_clearsky(times, model="ineichen")["ghi"].to_numpy()
-    daily = watts_m2.reshape(366, steps_a_day).sum(axis=1) * step_s / 1e6
+    # The sun's exact position is most of the cost, so it isn't sought deep in the night.
+    phi = np.radians(site.latitude)
+    declination = _sun(np.datetime64("2020-01-01") + np.arange(366), site.latitude)[1][:, None]
+    hour_angle = np.pi * (2 * (np.arange(steps_a_day) + 0.5) / steps_a_day - 1)
+    height = np.sin(phi) * np.sin(declination)
+    lit = height + np.cos(phi) * np.cos(declination) * np.cos(hour_angle) > _SURELY_DARK
+    watts_m2 = np.zeros(lit.shape)
+    watts_m2[lit] = location.get_clearsky(times[lit.ravel()], model="ineichen")["ghi"].to_numpy()
+    daily = watts_m2.sum(axis=1) * step_s / 1e6
     return tuple(daily.round(2).tolist())
