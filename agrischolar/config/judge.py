@@ -5,13 +5,19 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, JsonValue, field_validator, model_validator
 
-from agrischolar.config.base import Section
+from agrischolar.config.base import Section, suggest
 from agrischolar.config.cultivar import CultivarSettings
 
 _CHANGE = re.compile(r"([-+±])(\d{1,4}(?:\.\d+)?)%")
-_PERTURBED = {
-    "soil": dict.fromkeys(("available_water", "organic_carbon", "initial_nitrogen"), "±20%"),
-    "coefficients": "±10%",
+_WORDS: dict[str, dict[str, Any]] = {
+    "none": {},
+    "dssat": {"engine": "dssat"},
+    "apsim": {"engine": "apsim"},
+    "MZIXM": {"model": "MZIXM"},
+    "perturbed": {
+        "soil": dict.fromkeys(("available_water", "organic_carbon", "initial_nitrogen"), "±20%"),
+        "coefficients": "±10%",
+    },
 }
 
 
@@ -63,9 +69,12 @@ class JudgeSettings(Section):
     def _from_word(cls, given: Any) -> Any:
         if not isinstance(given, str):
             return given
-        if re.fullmatch(r"[A-Z]{5}", given) and given not in ("APSIM", "DSSAT"):
-            return {"model": given}
-        return {"none": {}, "perturbed": _PERTURBED}.get(given, {"engine": given})
+        if ":" in given:
+            return {"engine": given}
+        words = {word.lower(): settings for word, settings in _WORDS.items()}
+        if given.lower() not in words:
+            raise ValueError(f"unknown judge '{given}'. {suggest(given, list(_WORDS))}")
+        return words[given.lower()]
 
     @field_validator("coefficients", mode="plain")
     @classmethod

@@ -2,6 +2,7 @@
 
 import hashlib
 import itertools
+import json
 import math
 from collections.abc import Sequence
 from typing import Any, TypeVar
@@ -49,7 +50,7 @@ def sweep_variants(sweep: Sweep, variants: Sequence[Variant]) -> dict[str, list[
     """What each variant becomes. One that has no use for a key is left as it is."""
     own: dict[str, Sweep] = {variant.name: {} for variant in variants}
     for key, values in _part(sweep, Variant).items():
-        refusals = {variant.name: _refusal(variant, key, values) for variant in variants}
+        refusals = {one.name: _refusal(one, own[one.name], key, values) for one in variants}
         takers = [variant for variant in variants if refusals[variant.name] is None]
         if not takers:
             likeliest = max(variants, key=lambda one: (one.searches, ":" in one.preset))
@@ -90,15 +91,18 @@ def _holds(settings: Any, key: str) -> bool:
     return True
 
 
-def _refusal(variant: Variant, key: str, values: list[Any]) -> str | None:
-    """Why the variant takes none of the values. If it takes some, the rest are mistakes."""
+def _refusal(variant: Variant, taken: Sweep, key: str, values: list[Any]) -> str | None:
+    """Why the variant takes none of the values. If it takes some, the rest are mistakes.
+
+    A key may depend on one already `taken`, as risk does on analogs.
+    """
     first, _, rest = key.partition(".")
-    if rest and isinstance(word := getattr(variant, first), str):
-        return f"{variant.name} has {first}: {word}, which has no parts."
+    if rest and getattr(variant, first) == "none":
+        return f"{variant.name} has {first}: none, which has no parts."
     problems = []
-    for value in values:
+    for combination in _combinations(taken | {key: values}):
         try:
-            _with(variant, {key: value})
+            _with(variant, combination)
             return None
         except ValueError as error:
             problems.append(str(error))
@@ -106,10 +110,11 @@ def _refusal(variant: Variant, key: str, values: list[Any]) -> str | None:
 
 
 def _product(item: Swept, sweep: Sweep) -> list[Swept]:
-    if not sweep:
-        return [item]
-    combinations = itertools.product(*sweep.values())
-    return [_with(item, dict(zip(sweep, values, strict=True))) for values in combinations]
+    return [_with(item, values) for values in _combinations(sweep)] if sweep else [item]
+
+
+def _combinations(sweep: Sweep) -> list[dict[str, Any]]:
+    return [dict(zip(sweep, values, strict=True)) for values in itertools.product(*sweep.values())]
 
 
 def _with(item: Swept, values: dict[str, Any]) -> Swept:
@@ -141,5 +146,5 @@ def _word(value: Any) -> str:
         return "-".join(map(_word, value))
     if isinstance(value, float):
         return f"{value:.12g}"
-    text = str(value).lower() if value is None or isinstance(value, bool) else str(value)
+    text = json.dumps(value) if value is None or isinstance(value, bool) else str(value)
     return "_".join(text.replace(",", " ").split())

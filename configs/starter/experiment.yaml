@@ -1,4 +1,4 @@
-# A backtest. Paths are relative to this file, and commented keys show their defaults.
+# A backtest. Paths are relative to this file, and a region's commented keys show defaults.
 #   agrischolar check experiment.yaml
 #   agrischolar backtest experiment.yaml --out results
 name: my-backtest
@@ -6,11 +6,19 @@ engine: dssat
 seed: 42
 oni: none # or noaa, or a file: the El Nino index helps to choose analog years
 
-# pop is the fixed calendar that the others are compared with. Also: loose, unbounded.
+# pop is the fixed calendar that the others are compared with. Also: fast, loose, unbounded,
+# and the yardsticks tuned, threshold and foresight (a ceiling, not advice).
 variants: [pop, guideline, zero]
 
 # The paper's budget is 25 and 4: about a minute for each searched season.
 search: {trials: 8, trials_per_week_left: 1}
+
+# Does the advice survive being wrong? Every variant faces each scenario.
+# scenarios:
+#   - base
+#   - {name: dear-urea, prices: {urea_n_per_kg: +200%}}
+#   - {name: wrong-field, judge: perturbed} # scored on a soil and cultivar that it wasn't told of
+# sweep: {forecast: [none, paper, perfect]}
 
 regions:
   - name: hyderabad

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from agrischolar.config.weather import ForecastSettings
 from agrischolar.farm.field import Site
+from agrischolar.weather import solar
 from agrischolar.weather.forecast import noisy_forecast
 from agrischolar.weather.record import Weather
 from agrischolar.weather.solar import clear_sky_mj_m2, extraterrestrial_mj_m2
@@ -103,3 +104,10 @@ def test_a_clear_sky_passes_most_of_the_sunlight(site):
     dates = np.arange("2020-01-01", "2021-01-01", dtype="datetime64[D]")
     share = np.array(clear_sky_mj_m2(site)) / extraterrestrial_mj_m2(dates, site.latitude)
     assert ((share > 0.55) & (share < 0.85)).all()
+
+
+@pytest.mark.parametrize("place", [(-35, 179.9, 10), (68, 20, 2000)])
+def test_clear_sky_loses_nothing_by_skipping_the_night(place, monkeypatch):
+    quick = solar.clear_sky_mj_m2.__wrapped__(Site(*place))
+    monkeypatch.setattr(solar, "_SURELY_DARK", -2)
+    assert solar.clear_sky_mj_m2.__wrapped__(Site(*place)) == quick

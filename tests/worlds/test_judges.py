@@ -42,6 +42,19 @@ def test_weeks_are_shared_only_where_nothing_but_the_judge_differs(tmp_path):
     }
 
 
+def test_the_ceiling_searches_on_each_judge_and_only_tuned_reads_the_sowing_rule(tmp_path):
+    settings = {"variants": ["tuned", "foresight"], "sweep": {"judge": ["none", "perturbed"]}}
+    usual, other = (
+        prepare(load_experiment(write_experiment(tmp_path, {"sowing": rule}, **settings)))
+        for rule in ({}, {"rain_mm": 19.99})
+    )
+    assert [key.variant for key in usual.advised_by] == ["tuned"]
+    moved = {
+        key.variant for key, own in usual.fingerprints.items() if own != other.fingerprints[key]
+    }
+    assert moved == {"tuned"}
+
+
 def test_a_run_of_another_model_than_was_asked_for_is_a_failure(tmp_path, monkeypatch):
     job, real = make_job(tmp_path, short(2), judge="MZIXM", variants=["zero"]), dssat.Outputs
     monkeypatch.setattr(dssat, "Outputs", lambda folder, model: real(folder, "MZCER"))
@@ -107,7 +120,8 @@ def test_every_crop_can_be_perturbed(tmp_path, crop):
         ({}, {"coefficients": {"G9": "+5%"}}, "no coefficient G9"),
         ({}, {"soil": {"available_water": "+900%"}}, "soil is impossible"),
         ({}, {"soil": {"curve_number": "+50%"}}, "from 25 to 100"),
-        ({}, "dsat", "judge of scenario 'base'.*Did you mean 'dssat'"),
+        ({}, "perturb", "Did you mean 'perturbed'"),
+        ({}, {"engine": "dsat"}, "judge of scenario 'base'.*Did you mean 'dssat'"),
     ],
 )
 def test_a_judge_that_cant_take_the_field_is_refused(tmp_path, region, judge, message):

@@ -124,6 +124,20 @@ def test_a_sweep_makes_variants_and_scenarios(tmp_path):
     assert again.scenarios == experiment.scenarios
 
 
+def test_a_sweep_leaves_the_yardsticks_unless_the_key_is_theirs_alone(tmp_path):
+    sweep = {"analogs": [5], "risk": ["mean", {"worst_share": 0.4}], "earlier_years": [10]}
+    experiment = load(tmp_path, variants=["pop", "fast", "tuned", "foresight"], sweep=sweep)
+    assert names(experiment.variants) == [
+        "pop",
+        "fast+analogs=5+risk=mean",
+        "fast+analogs=5+risk.worst_share=0.4",
+        "tuned+earlier_years=10",
+        "foresight",
+    ]
+    shares = load(tmp_path, variants=["fast"], sweep={"analogs": [5], "risk.worst_share": [0.2, 1]})
+    assert [variant.worst_share for variant in shares.variants] == [0.2, 1]
+
+
 def test_a_dotted_sweep_keeps_the_rest_of_the_experiments_judge(tmp_path):
     experiment = load(tmp_path, judge="MZIXM", sweep={"judge.coefficients.G2": ["-10%"]})
     judge = experiment.under(experiment.scenarios[0]).judge
