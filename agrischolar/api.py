@@ -52,12 +52,15 @@ def backtest(
     regions: Names | None = None,
     years: Years | None = None,
     progress: bool = False,
+    scheduler: str | None = None,
+    state_dir: str | Path | None = None,
 ) -> "BacktestResult":
     """Run an experiment file into the folder `out`, or resume it there."""
     from agrischolar.flows.driver import run_backtest
 
     prepared = prepare(load_experiment(config).select(variants, regions, years))
-    return run_backtest(prepared, Path(out), workers, progress)
+    state = None if state_dir is None else Path(state_dir)
+    return run_backtest(prepared, Path(out), workers, progress, scheduler, state)
 
 
 def demo(
@@ -81,7 +84,8 @@ def check(
 def estimate(prepared: Prepared) -> CheckReport:
     simulations = launches = 0
     for job in prepared.jobs:
-        weekly = [job.expected_simulations(week) for week in range(job.world.season.weeks)]
+        weeks = 0 if job.key in prepared.advised_by else job.world.season.weeks
+        weekly = [job.expected_simulations(week) for week in range(weeks)]
         simulations += 1 + sum(weekly)
         launches += 1 + sum(2 + math.ceil(count / job.variant.search.batch) for count in weekly)
     cpu_s = _START_UP_S + _OVERHEAD * prepared.engine.estimate_seconds(launches, simulations)
@@ -158,6 +162,12 @@ def _one_season(
     if experiment.agents.preseason_chooses:
         warnings.warn(
             "No model is asked here, so the region's own mulch and tillage stand.", stacklevel=3
+        )
+    if experiment.judge.model_dump(exclude_defaults=True):
+        warnings.warn(
+            "The experiment's judge isn't used here: the plan is scored on its own engine and "
+            "field.",
+            stacklevel=3,
         )
     loaded = load_weather(experiment, experiment.regions[0])
     notes: Sequence[str] = getattr(simulator, "notes", tuple)()

@@ -1,27 +1,34 @@
 """A backtest from start to end: claim the folder, start the services, run, write the results."""
 
-import os
+import shutil
 import time
-from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from agrischolar.errors import InputError
+from agrischolar.flows.placement import Placement
 from agrischolar.flows.preseason import choose_ground_for_all
 from agrischolar.flows.progress import Progress
 from agrischolar.flows.recorder import Recorder
-from agrischolar.flows.server import prefect_server
+from agrischolar.flows.session import inside_flow, prefect_session
 from agrischolar.prepare import Prepared
-from agrischolar.results.comparison import compare, result_warnings
-from agrischolar.results.folder import STORE, claim
+from agrischolar.results.comparison import compare, compare_pooled, result_warnings
+from agrischolar.results.folder import POOLED, STORE, claim
 from agrischolar.results.manifest import provenance, write_manifest
-from agrischolar.results.store import Store
-from agrischolar.results.tables import read_tables, write_tables
-from agrischolar.tasks.cores import usable_cores
+from agrischolar.results.markdown import plain, summary_markdown
+from agrischolar.results.salvage import sound_store
+from agrischolar.results.state import live_state
+from agrischolar.results.tables import read_tables, write_comparison, write_csv, write_tables
+from agrischolar.results.trackers import Destination, sync_advice, trackers
+
+_WORTH_SPREADING = 8  # simulations in a week
+_WORKERS_PER_SEARCH = 4
+_ARTIFACT_ROWS = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,64 +41,99 @@ class BacktestResult:
 
 
 def choose_workers(asked: int | None, seasons: int) -> int:
-    if asked is not None and asked < 1:
-        raise InputError(f"The number of workers must be 1 or more, not {asked}.")
-    return min(asked or usable_cores(), max(seasons, 1))
+    return min(Placement.choose(asked, None, None).local_workers, max(seasons, 1))
 
 
 def run_backtest(
-    prepared: Prepared, folder: Path, workers: int | None, show_progress: bool
+    prepared: Prepared,
+    folder: Path,
+    workers: int | None,
+    show_progress: bool,
+    scheduler: str | None = None,
+    state_dir: Path | None = None,
 ) -> BacktestResult:
     started, started_s = datetime.now(UTC), time.monotonic()
-    workers = choose_workers(workers, len(prepared.jobs))
+    experiment = prepared.experiment
+    placement = Placement.choose(workers, scheduler, experiment.cluster)
+    where = Destination(experiment.name, experiment.tracking, experiment.trials)
+    where.check()
     with ExitStack() as stack:
         stack.enter_context(claim(folder))
-        store = stack.enter_context(closing(Store(folder / STORE)))
-        progress = stack.enter_context(closing(Progress(show_progress)))
+        progress = stack.enter_context(closing(Progress(show_progress, folder)))
+        say = progress.note
+        state = stack.enter_context(live_state(folder, state_dir, say))
+        store = stack.enter_context(sound_store(state.path / STORE, say))
         prepared, ground_calls = choose_ground_for_all(prepared, store)
-        recorder = stack.enter_context(closing(Recorder(prepared, store, folder, progress)))
-        workers = min(workers, len(recorder.to_do))
-        try:
-            if ground_calls:
-                recorder.open_trackers()[0].write_shared_calls(ground_calls)
-            if recorder.to_do:
-                _run(recorder, folder, workers)
-        finally:
-            # Also after Ctrl-C, so that the tables never show seasons that the store has dropped.
-            progress.close()
+        recorder = Recorder(prepared, store, state, progress)
+
+        @cache
+        def results() -> BacktestResult:
+            progress.stop_bar()
             timings = {
                 "started": started.isoformat(timespec="seconds"),
                 "wall_s": round(time.monotonic() - started_s, 1),
-                "workers": workers,
+                "workers": recorder.most_workers,
                 "seasons_run": len(recorder.to_do),
             }
-            result = _write_results(recorder, folder, timings)
-    return result
+            return _write_results(recorder, timings)
+
+        def summary() -> str:
+            failed = int((results().seasons["status"] != "ok").sum())
+            counts = f"{len(results().seasons):,} seasons, of which {failed:,} failed."
+            tables = summary_markdown(folder, _ARTIFACT_ROWS)
+            return f"# {plain(experiment.name)}\n\n{counts}\n\n{tables}"
+
+        with ExitStack() as prefect:
+            if recorder.to_do or inside_flow():  # first, since it boots in the background
+                url, home = experiment.tracking.prefect_url, state.path / "prefect"
+                session = prefect.enter_context(prefect_session(url, home, say))
+            tracking = stack.enter_context(
+                trackers(state, store, where, say, recorder.outdated, ground_calls)
+            )
+            recorder.on_finished = tracking.add
+            try:
+                if recorder.to_do or inside_flow():
+                    session.load()
+                    from agrischolar.flows.backtest import run_flow
+
+                    run_flow(recorder, session, _fitted(placement, recorder), summary)
+            except BaseException:
+                # So that the tables and the report never show seasons that the store has dropped.
+                with suppress(Exception):
+                    _remove_report(folder)
+                    results()
+                    tracking.abandon()
+                raise
+        result = results()
+        state.publish(STORE)
+        warnings = _write_report(folder)
+        if problems := tracking.conclude():
+            progress.untracked = list(problems)
+            warnings.append(sync_advice(problems, folder))
+    return replace(result, warnings=(*result.warnings, *warnings))
 
 
-def _run(recorder: Recorder, folder: Path, workers: int) -> None:
-    with prefect_server(folder / "prefect") as server:
-        # Prefect makes its home folder when it is imported.
-        own_home = "PREFECT_HOME" not in os.environ
-        os.environ.setdefault("PREFECT_HOME", str(server.home))
-        try:
-            from agrischolar.flows.backtest import run_flow
-        finally:
-            if own_home:
-                del os.environ["PREFECT_HOME"]
-        run_flow(recorder, server, folder, workers)
+def _fitted(placement: Placement, recorder: Recorder) -> Placement:
+    """No more local workers than the seasons, and their candidates, can keep busy."""
+    useful = sum(
+        _WORKERS_PER_SEARCH if job.expected_simulations(0) >= _WORTH_SPREADING else 1
+        for job in recorder.to_do
+    )
+    return replace(placement, local_workers=min(placement.local_workers, useful))
 
 
-def _write_results(recorder: Recorder, folder: Path, timings: dict[str, Any]) -> BacktestResult:
-    prepared = recorder.prepared
+def _write_results(recorder: Recorder, timings: dict[str, Any]) -> BacktestResult:
+    prepared, folder = recorder.prepared, recorder.state.folder
     seasons, advisories = read_tables(recorder.store, recorder.jobs)
     write_tables(folder, seasons, advisories)
     comparison = compare(seasons, prepared.experiment.variants)
+    write_comparison(folder, comparison)
+    write_csv(folder / POOLED, compare_pooled(seasons, prepared.experiment.variants))
     runs, mixed = provenance(folder, prepared.engine_version, timings)
     found = result_warnings(seasons, advisories, prepared.experiment.variants)
     warnings = (*prepared.warnings, *mixed, *found)
     ok = int((seasons["status"] == "ok").sum())
-    manifest = write_manifest(
+    write_manifest(
         folder,
         {
             "configuration": prepared.experiment.model_dump(mode="json"),
@@ -105,5 +147,23 @@ def _write_results(recorder: Recorder, folder: Path, timings: dict[str, Any]) ->
             **runs,
         },
     )
-    recorder.open_trackers()[0].write_summary(comparison, manifest)
     return BacktestResult(folder, seasons, advisories, comparison, warnings)
+
+
+def _write_report(folder: Path) -> list[str]:
+    try:
+        from agrischolar.report import write_report
+
+        write_report(folder)
+    except Exception as error:  # the results are saved, and matter more
+        _remove_report(folder)
+        return [
+            f"report.html couldn't be written ({type(error).__name__}: {error}). The results are "
+            "whole; `agrischolar report` tries again."
+        ]
+    return []
+
+
+def _remove_report(folder: Path) -> None:
+    (folder / "report.html").unlink(missing_ok=True)
+    shutil.rmtree(folder / "figures", ignore_errors=True)

@@ -6,6 +6,7 @@ from functools import partial
 from agrischolar.agents.consulting import Consultant, Replies
 from agrischolar.agents.preseason import choose_ground
 from agrischolar.errors import InputError, SeasonError
+from agrischolar.farm.field import Field
 from agrischolar.harness import World
 from agrischolar.prepare import Prepared
 from agrischolar.results.store import Store
@@ -16,12 +17,12 @@ def choose_ground_for_all(prepared: Prepared, store: Store) -> tuple[Prepared, l
     """The seasons on their chosen ground, and the calls that this took."""
     if prepared.advisor is None or not prepared.experiment.agents.preseason_chooses:
         return prepared, []
-    worlds: dict[tuple[str, int], World] = {}
+    fields: dict[tuple[str, int], Field] = {}
     calls: list[TaggedCall] = []
     warnings = list(prepared.warnings)
     for job in prepared.jobs:
         key, world, field = job.key, job.world, job.world.season.field
-        if (key.region, key.year) in worlds:
+        if (key.region, key.year) in fields:
             continue
         replies = Replies(store.replies(key), partial(store.add_reply, key))
         consultant = Consultant(prepared.advisor, replies)
@@ -34,8 +35,14 @@ def choose_ground_for_all(prepared: Prepared, store: Store) -> tuple[Prepared, l
                 f"{key.region} {key.year}: the model's choice of mulch and tillage couldn't be "
                 "used, so the region's own settings stand."
             )
-        worlds[key.region, key.year] = replace(world, season=replace(world.season, field=field))
+        fields[key.region, key.year] = field
         tags = {"region": key.region, "year": str(key.year), "week": "0"}
         calls += [(tags, call) for call in consultant.take_calls() if not call.cached]
-    jobs = tuple(replace(job, world=worlds[job.key.region, job.key.year]) for job in prepared.jobs)
+    # Each scenario keeps its own world, which its variants go on sharing.
+    worlds: dict[int, World] = {}
+    for job in prepared.jobs:
+        if id(job.world) not in worlds:
+            season = replace(job.world.season, field=fields[job.key.region, job.key.year])
+            worlds[id(job.world)] = replace(job.world, season=season)
+    jobs = tuple(replace(job, world=worlds[id(job.world)]) for job in prepared.jobs)
     return replace(prepared, jobs=jobs, warnings=tuple(warnings)), calls

@@ -6,20 +6,23 @@ Without it, each Dask worker would start a server of its own on the same SQLite 
 import os
 import socket
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 import httpx
 
 from agrischolar import telemetry
 from agrischolar.errors import InputError
+from agrischolar.results.environment import overridden
 from agrischolar.tasks.child import Child
 
 _START_TIMEOUT_S = 300
 # A backtest schedules nothing, and these would poll the database throughout.
 _IDLE_SERVICES = (
     "CANCELLATION_CLEANUP",
+    "CLEANUP_RECONCILER",
+    "EVENT_PERSISTER",
     "FOREMAN",
     "LATE_RUNS",
     "PAUSE_EXPIRATIONS",
@@ -30,12 +33,10 @@ _IDLE_SERVICES = (
 
 
 class PrefectServer:
-    def __init__(self, home: Path) -> None:
+    def __init__(self, home: Path, settings: Mapping[str, str] | None = None) -> None:
         telemetry.switch_off()
         home.mkdir(exist_ok=True)
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            port = probe.getsockname()[1]
+        port = free_port()
         self.api_url = f"http://127.0.0.1:{port}/api"
         self.home = home.resolve()
         # The user's own Prefect settings belong to another server.
@@ -45,24 +46,37 @@ class PrefectServer:
         self.env |= telemetry.SWITCHES | {
             "PREFECT_HOME": str(self.home),
             "PREFECT_API_URL": self.api_url,
+            "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_BATCH_SIZE": "500",
+            "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "2",
             "PREFECT_SERVER_UI_ENABLED": "false",
             **{f"PREFECT_SERVER_SERVICES_{name}_ENABLED": "false" for name in _IDLE_SERVICES},
+            **(settings or {}),
         }
         arguments = ["--factory", "prefect.server.api.server:create_app", "--no-access-log"]
         arguments += ["--host", "127.0.0.1", "--port", str(port)]
         self.child = Child("uvicorn", arguments, self.env, home / "server.log")
 
     def wait_until_ready(self) -> None:
-        deadline = time.monotonic() + _START_TIMEOUT_S
-        with httpx.Client(trust_env=False) as client:
-            while self.child.running and time.monotonic() < deadline:
-                try:
-                    if client.get(f"{self.api_url}/health").is_success:
-                        return
-                except httpx.TransportError:
-                    pass
-                time.sleep(0.2)
-        raise InputError(f"The Prefect server didn't start. The cause is in {self.child.log}.")
+        wait_until_ready(self.child, f"{self.api_url}/health", "The Prefect server")
+
+
+def free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return int(probe.getsockname()[1])
+
+
+def wait_until_ready(child: Child, url: str, name: str) -> None:
+    deadline = time.monotonic() + _START_TIMEOUT_S
+    with httpx.Client(trust_env=False) as client:
+        while child.running and time.monotonic() < deadline:
+            try:
+                if client.get(url).is_success:
+                    return
+            except httpx.TransportError:
+                pass
+            time.sleep(0.2)
+    raise InputError(f"{name} didn't start. The cause is in {child.log}.")
 
 
 @contextmanager
@@ -76,17 +90,8 @@ def prefect_server(home: Path) -> Iterator[PrefectServer]:
             server.child.stop(patience_s=10)
 
 
-@contextmanager
-def _loopback_unproxied() -> Iterator[None]:
+def _loopback_unproxied() -> AbstractContextManager[None]:
     """Clusters often set an HTTP proxy, which can't reach this machine's loopback."""
-    saved = {name: os.environ.get(name) for name in ("no_proxy", "NO_PROXY")}
-    hosts = ",".join(filter(None, [*saved.values(), "127.0.0.1"]))
-    os.environ.update(dict.fromkeys(saved, hosts))
-    try:
-        yield
-    finally:
-        for name, value in saved.items():
-            if value is None:
-                del os.environ[name]
-            else:
-                os.environ[name] = value
+    names = ("no_proxy", "NO_PROXY")
+    hosts = ",".join(filter(None, [*map(os.environ.get, names), "127.0.0.1"]))
+    return overridden(dict.fromkeys(names, hosts))

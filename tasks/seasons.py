@@ -1,75 +1,103 @@
-"""A season as a Prefect task on a Dask worker, with each week an inline task of it."""
+"""A season on a Dask worker. It sends the driver each week as it ends, and needs no Prefect."""
 
 import pickle
+import tempfile
+import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import closing
+from dataclasses import dataclass, replace
 from typing import Any
 
-from distributed import Queue, get_client
-from prefect import task
-from prefect.cache_policies import NO_CACHE
+from distributed import Queue, get_client, get_worker
 
 from agrischolar.agents.consulting import Replies
 from agrischolar.errors import SeasonError
-from agrischolar.harness import SeasonJob, run_season
-from agrischolar.records import Record, ReplyRecord, SeasonKey, WeekRecord
-
-Report = tuple[SeasonKey, Record]
+from agrischolar.harness import SeasonJob, failed_season, run_season
+from agrischolar.records import Record, ReplyRecord, WeekRecord
+from agrischolar.tasks.fitness import Requirements
+from agrischolar.tasks.shipping import unpack
+from agrischolar.tasks.spreading import SpreadEngine
 
 
 @dataclass(frozen=True)
-class _Order:
+class Order:
     job: SeasonJob
     finished: list[WeekRecord]
     replies: dict[str, dict[str, Any]]
 
 
 class Assignment:
-    """A season to run, packed so that Prefect doesn't walk through its weather."""
+    """One try at a season. Not a dataclass, which Dask and Prefect would walk through."""
 
     def __init__(
-        self, job: SeasonJob, finished: list[WeekRecord], replies: dict[str, dict[str, Any]]
+        self, ticket: str, label: str, channel: str, requirements: Requirements, order: bytes
     ) -> None:
-        self.label = job.key.label
-        self._packed = pickle.dumps(_Order(job, finished, replies))
-
-    def unpack(self) -> _Order:
-        order: _Order = pickle.loads(self._packed)
-        return order
+        self.ticket, self.label, self.requirements, self.order = ticket, label, requirements, order
+        self.channel = channel
+        """Names this backtest's queue, shared values and idle workers on the scheduler."""
 
 
-def receive(queue: Queue, timeout_s: float) -> Report | None:
-    try:
-        report: Report = pickle.loads(queue.get(timeout=timeout_s))
-    except TimeoutError:
-        return None
-    return report
+@dataclass(frozen=True)
+class Started:
+    worker: str
 
 
-@task(name="week", task_run_name="{label}", cache_policy=NO_CACHE, persist_result=False)
-def week_task(label: str, call: Callable[[], None]) -> None:
-    call()
+@dataclass(frozen=True)
+class Report:
+    ticket: str
+    news: Started | Record
+    seconds: float = 0.0
+    """That a week took."""
 
 
-@task(
-    name="season", task_run_name="{assignment.label}", cache_policy=NO_CACHE, persist_result=False
-)
-def season_task(assignment: Assignment, queue_name: str) -> None:
-    """Sends the driver each week as it ends, and then the season."""
-    order, queue = assignment.unpack(), Queue(queue_name, client=get_client())
+class _Abandoned(BaseException):
+    """The driver has gone, or has given the season to another worker."""
 
-    def send(record: Record) -> None:
-        queue.put(pickle.dumps((order.job.key, record)))
+
+def run_assignment(assignment: Assignment) -> str | None:
+    """Returns the season's error, if it failed."""
+    assignment.requirements.check()
+    worker, client, channel = get_worker(), get_client(), assignment.channel
+    key = worker.get_current_task()
+    # Dask clears this folder after a worker that was killed, and so its simulators' files too.
+    tempfile.tempdir = worker.local_directory
+
+    def carry_on() -> None:
+        # Dask can't interrupt a thread, and only marks its task.
+        task = worker.state.tasks.get(key)
+        if task is None or task.state == "cancelled":
+            raise _Abandoned
+
+    def idle_workers() -> list[str]:
+        return list(client.get_metadata([channel], {}).get(assignment.ticket, ()))
+
+    def send(news: Started | Record, seconds: float = 0.0) -> None:
+        carry_on()
+        queue.put(pickle.dumps(Report(assignment.ticket, news, seconds)))
 
     def run_step(week: int, call: Callable[[], WeekRecord | None]) -> WeekRecord | None:
-        records: list[WeekRecord | None] = []
-        week_task(f"{assignment.label} week {week}", lambda: records.append(call()))
-        if records[0]:
-            send(records[0])
-        return records[0]
+        started_s = time.monotonic()
+        if record := call():
+            send(record, time.monotonic() - started_s)
+        return record
 
-    replies = Replies(order.replies, lambda key, reply: send(ReplyRecord(key, reply)))
-    season = run_season(order.job, order.finished, run_step, replies)
-    send(season)
-    if season.status == "failed":
-        raise SeasonError(season.columns["error"])  # so that Prefect shows it as failed too
+    with closing(Queue(channel, client=client)) as queue:
+        try:
+            send(Started(worker.address))
+            order: Order = unpack(assignment.order, client, channel)
+            engine = SpreadEngine(
+                order.job.engine, client, assignment.requirements, idle_workers, carry_on
+            )
+            replies = Replies(order.replies, lambda name, reply: send(ReplyRecord(name, reply)))
+            job = replace(order.job, engine=engine)
+            try:
+                season = run_season(job, order.finished, run_step, replies)
+            except Exception as error:  # anything can go wrong in a user's policy or engine
+                season = failed_season(job.world, f"{type(error).__name__}: {error}")
+                send(season)
+                raise
+            send(season)
+        except _Abandoned:
+            raise SeasonError("The driver withdrew this season.") from None
+    error_text: str | None = season.columns.get("error")
+    return error_text

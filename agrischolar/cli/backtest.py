@@ -19,14 +19,24 @@ def backtest(
     variants: options.Variants = None,
     regions: options.Regions = None,
     years: options.Years = None,
+    scheduler: options.Scheduler = None,
+    state_dir: options.StateDir = None,
 ) -> None:
     """Replay past seasons week by week, and compare each variant with the calendar."""
     from agrischolar.config.experiment import load_experiment
 
-    run(load_experiment(config).select(variants, regions, years), out, workers)
+    run(
+        load_experiment(config).select(variants, regions, years), out, workers, scheduler, state_dir
+    )
 
 
-def run(experiment: "Experiment", out: Path, workers: int | None) -> None:
+def run(
+    experiment: "Experiment",
+    out: Path,
+    workers: int | None,
+    scheduler: str | None = None,
+    state_dir: Path | None = None,
+) -> None:
     from agrischolar.cli.summary import print_plan, print_result
     from agrischolar.flows.driver import run_backtest
     from agrischolar.prepare import prepare
@@ -34,7 +44,7 @@ def run(experiment: "Experiment", out: Path, workers: int | None) -> None:
     prepared = prepare(experiment)
     print_plan(prepared)
     try:
-        result = run_backtest(prepared, out, workers, show_progress=True)
+        result = run_backtest(prepared, out, workers, True, scheduler, state_dir)
     except KeyboardInterrupt:
         print("Stopped. Finished weeks are saved; the same command resumes.", file=sys.stderr)
         raise typer.Exit(130) from None

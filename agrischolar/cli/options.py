@@ -13,6 +13,13 @@ if TYPE_CHECKING:
 Config = Annotated[Path, typer.Argument(help="The experiment file.", show_default=False)]
 Out = Annotated[Path, typer.Option(help="The folder for results. The same command resumes there.")]
 Workers = Annotated[int | None, typer.Option(min=1, help="Local workers; by default, one a core.")]
+Scheduler = Annotated[
+    str | None, typer.Option(help="Run on this Dask cluster, as tcp://host:8786 or tls://…")
+]
+StateDir = Annotated[
+    Path | None, typer.Option(help="A local disk for the live databases, if --out is on NFS.")
+]
+Folder = Annotated[Path, typer.Argument(help="A backtest's folder.", show_default=False)]
 Variants = Annotated[str | None, typer.Option(help="These variants or presets, as pop,guideline.")]
 Regions = Annotated[str | None, typer.Option(help="Only these regions, separated by commas.")]
 Years = Annotated[str | None, typer.Option(help="These sowing years, as 2010-2012.")]

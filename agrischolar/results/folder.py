@@ -1,5 +1,7 @@
 """The output folder: claiming it, and addressing its databases."""
 
+import errno
+import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,7 +11,8 @@ from sqlalchemy import URL
 
 from agrischolar.errors import InputError
 
-STORE = "store.db"
+STORE, RUNS, STUDIES = "store.db", "mlflow.db", "optuna.db"
+COMPARISON, POOLED = "comparison.csv", "comparison_pooled.csv"
 _LOCK = ".agrischolar.lock"
 
 
@@ -37,8 +40,21 @@ def claim(folder: Path) -> Iterator[None]:
         ) from None
     try:
         yield
+    except (OSError, sqlite3.OperationalError) as error:
+        if not _no_room(error):
+            raise
+        raise InputError(
+            f"The backtest in {folder} can't be written ({error}): is the disk full? What had "
+            "finished is kept. Make room, and the same command resumes."
+        ) from None
     finally:
         lock.release()
+
+
+def _no_room(error: OSError | sqlite3.OperationalError) -> bool:
+    if isinstance(error, OSError):
+        return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    return error.sqlite_errorname.startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN"))
 
 
 def sqlite_url(path: Path) -> str:

@@ -3,10 +3,10 @@
 import json
 import sqlite3
 import zlib
-from collections.abc import Iterator
-from dataclasses import asdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from agrischolar.errors import InputError
 from agrischolar.records import (
@@ -18,8 +18,10 @@ from agrischolar.records import (
     WeekRecord,
 )
 
-FORMAT_VERSION = 1
-_SCHEMA = f"""
+FORMAT_VERSION = 2
+Tracker = Literal["tracked", "studied"]
+"""The column that says that MLflow, or the studies, have a season."""
+_FORMAT_1 = """
 BEGIN;
 CREATE TABLE seasons (
     id INTEGER PRIMARY KEY,
@@ -42,24 +44,54 @@ CREATE TABLE replies (
     region TEXT NOT NULL, year INTEGER NOT NULL, cache_key TEXT NOT NULL, reply TEXT NOT NULL,
     PRIMARY KEY (region, year, cache_key)
 );
-PRAGMA user_version = {FORMAT_VERSION};
+PRAGMA user_version = 1;
 COMMIT;
 """
+_TO_FORMAT_2 = """
+BEGIN;
+ALTER TABLE seasons ADD COLUMN studied INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE seasons ADD COLUMN parameters TEXT;
+ALTER TABLE seasons ADD COLUMN checksum INTEGER;
+ALTER TABLE weeks ADD COLUMN checksum INTEGER;
+CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+UPDATE weeks SET checksum = crc(week, CAST(record AS BLOB), studies, calls)
+    WHERE parses(CAST(record AS BLOB), studies, calls);
+UPDATE seasons SET studied = tracked, checksum = {season_checksum}
+    WHERE parses(CAST(record AS BLOB));
+PRAGMA user_version = 2;
+COMMIT;
+"""
+# As bytes, since damaged text may not be UTF-8. A season's also vouches for its number of weeks.
+_WEEK_CHECKSUM = "crc(week, CAST(record AS BLOB), CAST(studies AS BLOB), CAST(calls AS BLOB))"
+_SEASON_CHECKSUM = (
+    "crc(status, CAST(record AS BLOB), (SELECT COUNT(*) FROM weeks WHERE season = seasons.id))"
+)
+_COLUMNS = "region, year, scenario, variant"
 _KEY = "region = ? AND year = ? AND scenario = ? AND variant = ?"
 _ID = f"(SELECT id FROM seasons WHERE {_KEY})"
+_REOPEN = "status = 'running', record = NULL, tracked = 0, studied = 0"
 
 
 class Store:
+    """Reads any format. Call `upgrade` before writing."""
+
     def __init__(self, path: Path) -> None:
-        self._db = sqlite3.connect(path, check_same_thread=False)
+        self.path = path
+        self._db = sqlite3.connect(path, timeout=120, check_same_thread=False)
+        self._db.create_function("crc", -1, _crc, deterministic=True)
+        self._db.create_function("parses", -1, _parses, deterministic=True)
         try:
             (version,) = self._db.execute("PRAGMA user_version").fetchone()
             empty = not self._db.execute("SELECT 1 FROM sqlite_master").fetchone()
+        except sqlite3.OperationalError:
+            self._db.close()
+            raise  # the disk's fault, not the file's
         except sqlite3.DatabaseError:
             version, empty = 0, False
         if empty:
-            self._db.executescript(_SCHEMA)
-        elif version != FORMAT_VERSION:
+            self._db.executescript(_FORMAT_1)
+            self.upgrade()
+        elif not 1 <= version <= FORMAT_VERSION:
             self._db.close()
             raise InputError(
                 f"{path} is from a newer agrischolar (format {version}); upgrade to open it."
@@ -68,43 +100,103 @@ class Store:
             )
         self._db.execute("PRAGMA foreign_keys = ON")
 
+    def upgrade(self) -> None:
+        if self._db.execute("PRAGMA user_version").fetchone() == (1,):
+            self._db.executescript(_TO_FORMAT_2.format(season_checksum=_SEASON_CHECKSUM))
+
     def close(self) -> None:
         self._db.close()
 
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """All the writes inside, or none. They share one wait for the disk."""
+        if self._db.in_transaction:
+            yield
+            return
+        with self._db:
+            self._db.execute("BEGIN IMMEDIATE")
+            yield
+
     def seasons(self) -> dict[SeasonKey, tuple[str, str]]:
         """The fingerprint and status of every season begun."""
-        rows = self._db.execute(
-            "SELECT region, year, scenario, variant, fingerprint, status FROM seasons"
-        )
+        rows = self._db.execute(f"SELECT {_COLUMNS}, fingerprint, status FROM seasons")
         return {SeasonKey(*row[:4]): (row[4], row[5]) for row in rows}
 
     def begin(self, fingerprints: dict[SeasonKey, str]) -> None:
         """Mark seasons as running. Their finished weeks are kept if their inputs are the same."""
         rows = [(*key, fingerprint) for key, fingerprint in fingerprints.items()]
-        with self._db:
+        with self.writing():
             self._db.executemany(f"DELETE FROM seasons WHERE {_KEY} AND fingerprint != ?", rows)
             self._db.executemany(
-                "INSERT INTO seasons (region, year, scenario, variant, fingerprint) "
-                "VALUES (?, ?, ?, ?, ?) ON CONFLICT (region, year, scenario, variant) "
-                "DO UPDATE SET status = 'running', record = NULL, tracked = 0",
+                f"INSERT INTO seasons ({_COLUMNS}, fingerprint) VALUES (?, ?, ?, ?, ?) "
+                f"ON CONFLICT ({_COLUMNS}) DO UPDATE SET {_REOPEN}",
                 rows,
             )
 
     def add_week(self, key: SeasonKey, record: WeekRecord) -> None:
         values = vars(record).copy()
         bulky = [zlib.compress(_dump(values.pop(name)).encode()) for name in ("studies", "calls")]
-        with self._db:
+        text = _dump(values)
+        with self.writing():
             self._db.execute(
-                f"INSERT OR REPLACE INTO weeks VALUES ({_ID}, ?, ?, ?, ?)",
-                (*key, record.week, _dump(values), *bulky),
+                f"INSERT OR REPLACE INTO weeks VALUES ({_ID}, ?, ?, ?, ?, ?)",
+                (*key, record.week, text, *bulky, _crc(record.week, text, *bulky)),
             )
 
-    def finish(self, key: SeasonKey, record: SeasonRecord) -> None:
-        with self._db:
+    def copy_weeks(self, source: SeasonKey, target: SeasonKey) -> None:
+        with self.writing():
+            self._db.execute(f"DELETE FROM weeks WHERE season = {_ID}", target)
             self._db.execute(
-                f"UPDATE seasons SET status = ?, record = ?, tracked = 0 WHERE {_KEY}",
-                (record.status, _dump(asdict(record)), *key),
+                f"INSERT INTO weeks SELECT {_ID}, week, record, studies, calls, checksum "
+                f"FROM weeks WHERE season = {_ID}",
+                (*target, *source),
             )
+
+    def finish(self, key: SeasonKey, record: SeasonRecord, parameters: dict[str, Any]) -> None:
+        with self.writing():
+            self._db.execute(
+                f"UPDATE seasons SET status = ?, record = ?, tracked = 0, studied = 0 WHERE {_KEY}",
+                (record.status, _dump(record), *key),
+            )
+            self._db.execute(f"UPDATE seasons SET checksum = {_SEASON_CHECKSUM} WHERE {_KEY}", key)
+            self.describe(key, parameters)
+
+    def describe(self, key: SeasonKey, parameters: dict[str, Any]) -> None:
+        """Keep a season's settings, so that the trackers can be filled from the store alone."""
+        with self.writing():
+            self._db.execute(
+                f"UPDATE seasons SET parameters = ? WHERE {_KEY}", (_dump(parameters), *key)
+            )
+
+    def undescribed(self) -> set[SeasonKey]:
+        return self._finished("(parameters IS NULL OR NOT parses(CAST(parameters AS BLOB)))")
+
+    def parameters(self, key: SeasonKey) -> dict[str, Any]:
+        """Only the fingerprint, for a season that format 1 stored."""
+        query = f"SELECT fingerprint, parameters FROM seasons WHERE {_KEY}"
+        fingerprint, text = self._db.execute(query, key).fetchone()
+        return {**json.loads(text or "{}"), "fingerprint": fingerprint}
+
+    def drop_damaged(self) -> set[SeasonKey]:
+        """Reopen the seasons that fail their checksums, at their first bad or missing week."""
+        first_bad = self._db.execute(
+            "SELECT season, MIN(week) FROM weeks AS own "
+            f"WHERE checksum IS NOT {_WEEK_CHECKSUM} OR week > 0 AND NOT EXISTS "
+            "(SELECT 1 FROM weeks WHERE season = own.season AND week = own.week - 1) "
+            "GROUP BY season"
+        ).fetchall()
+        bad = self._db.execute(
+            f"SELECT id FROM seasons WHERE status != 'running' "
+            f"AND checksum IS NOT {_SEASON_CHECKSUM}"
+        )
+        damaged = set()
+        with self.writing():
+            for season in {row[0] for row in (*bad, *first_bad)}:
+                query = f"UPDATE seasons SET {_REOPEN} WHERE id = ? RETURNING {_COLUMNS}"
+                damaged |= {SeasonKey(*row) for row in self._db.execute(query, (season,))}
+            self._db.executemany("DELETE FROM weeks WHERE season = ? AND week >= ?", first_bad)
+            self._db.execute("DELETE FROM replies WHERE NOT parses(CAST(reply AS BLOB))")
+        return damaged
 
     def season(self, key: SeasonKey) -> SeasonRecord | None:
         row = self._db.execute(f"SELECT record FROM seasons WHERE {_KEY}", key).fetchone()
@@ -114,6 +206,14 @@ class Store:
         """Without their studies and calls, which are large."""
         rows = self._db.execute(f"SELECT record FROM weeks WHERE season = {_ID} ORDER BY week", key)
         return [WeekRecord(**json.loads(record)) for (record,) in rows]
+
+    def week_counts(self) -> dict[SeasonKey, int]:
+        """How far each unfinished season has come."""
+        rows = self._db.execute(
+            f"SELECT {_COLUMNS}, (SELECT COUNT(*) FROM weeks WHERE season = seasons.id) "
+            "FROM seasons WHERE record IS NULL"
+        )
+        return {SeasonKey(*row[:4]): row[4] for row in rows}
 
     def studies(self, key: SeasonKey) -> Iterator[tuple[int, int, StudyRecord]]:
         """Week, round (from 1) and study."""
@@ -136,28 +236,52 @@ class Store:
         return {name: json.loads(reply) for name, reply in self._db.execute(query, key[:2])}
 
     def add_reply(self, key: SeasonKey, cache_key: str, reply: dict[str, Any]) -> None:
-        with self._db:
+        with self.writing():
             self._db.execute(
                 "INSERT OR IGNORE INTO replies VALUES (?, ?, ?, ?)",
                 (key.region, key.year, cache_key, _dump(reply)),
             )
 
-    def untracked(self) -> set[SeasonKey]:
-        """Finished seasons that MLflow and the studies may lack."""
-        rows = self._db.execute(
-            "SELECT region, year, scenario, variant FROM seasons "
-            "WHERE record IS NOT NULL AND NOT tracked"
-        )
-        return {SeasonKey(*row) for row in rows}
+    def untracked(self, tracker: Tracker) -> set[SeasonKey]:
+        """Finished seasons that it may lack."""
+        return self._finished(f"NOT {tracker}")
 
-    def mark_tracked(self, key: SeasonKey) -> None:
-        with self._db:
-            self._db.execute(f"UPDATE seasons SET tracked = 1 WHERE {_KEY}", key)
+    def mark_tracked(self, tracker: Tracker, keys: Iterable[SeasonKey]) -> None:
+        with self.writing():
+            self._db.executemany(f"UPDATE seasons SET {tracker} = 1 WHERE {_KEY}", keys)
 
-    def forget_tracking(self) -> None:
-        with self._db:
-            self._db.execute("UPDATE seasons SET tracked = 0")
+    def forget_tracking(self, tracker: Tracker) -> None:
+        with self.writing():
+            self._db.execute(f"UPDATE seasons SET {tracker} = 0 WHERE {tracker}")
+
+    def note(self, name: str) -> str | None:
+        row = self._db.execute("SELECT value FROM notes WHERE name = ?", (name,)).fetchone()
+        return row[0] if row else None
+
+    def set_note(self, name: str, value: str) -> None:
+        with self.writing():
+            self._db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", (name, value))
+
+    def _finished(self, condition: str) -> set[SeasonKey]:
+        query = f"SELECT {_COLUMNS} FROM seasons WHERE record IS NOT NULL AND {condition}"
+        return {SeasonKey(*row) for row in self._db.execute(query)}
 
 
 def _dump(value: Any) -> str:
     return json.dumps(value, default=vars, separators=(",", ":"))
+
+
+def _crc(*parts: object) -> int:
+    checksum = 0
+    for part in parts:
+        checksum = zlib.crc32(part if isinstance(part, bytes) else str(part).encode(), checksum)
+    return checksum
+
+
+def _parses(text: bytes, *packed: bytes) -> bool:
+    try:
+        for part in packed:
+            zlib.decompress(part)  # which has a checksum of its own
+        return isinstance(json.loads(text), dict)
+    except (TypeError, ValueError, zlib.error):
+        return False

@@ -119,7 +119,7 @@ def test_mlflow_has_a_run_for_each_season_under_one_parent(finished):
         )
         for name in TABLES
     )
-    for name in seasons.filter(regex="profit|revenue|cost|penalty"):
+    for name in seasons.filter(regex="^profit|revenue|cost|penalty"):
         assert run.data.metrics[name] == pytest.approx(seasons[name].item(), abs=1e-3)
     assert (run.data.params["search.trials"], run.data.params["cultivar"]) == ("4", "IF0007")
     history = client.get_metric_history(run.info.run_id, "weekly/projected_yield_kg_ha")
@@ -220,7 +220,7 @@ def test_ctrl_c_stops_everything_and_one_worker_resumes_to_the_same_bytes(
         }
         driver.send_signal(signal.SIGINT)
         stderr = driver.communicate(timeout=120)[1]
-    assert (driver.returncode, listening, len(family)) == (130, {"127.0.0.1"}, 2)
+    assert (driver.returncode, listening, len(family)) == (130, {"127.0.0.1"}, 3)
     assert "Traceback" not in stderr
     assert not any(process.is_running() for process in family)
     assert not list(scratch.iterdir())
@@ -258,7 +258,7 @@ def test_changed_input_redoes_its_seasons_and_failures_spare_the_rest(finished, 
     assert seasons.loc[seasons["status"] == "failed", ["yield_kg_ha", "profit"]].isna().all().all()
     assert (tmp_path / "killed").exists()
     assert list(seasons.loc[2009, "status"]) == ["failed", "failed", "ok", "ok"]
-    assert "worker died twice" in seasons.loc[(2009, "assassin"), "error"]
+    assert "worker died" in seasons.loc[(2009, "assassin"), "error"]
 
     by_name = runs(out)[1]
     assert by_name["plot 2008 guideline"].info.status == "FAILED"

@@ -6,9 +6,8 @@ The workers aren't multiprocessing's, so a user's script needs no `__main__` gua
 import logging
 import os
 import sys
-import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -16,27 +15,27 @@ import dask
 from distributed import Client, LocalCluster
 
 from agrischolar.errors import InputError
-from agrischolar.tasks.child import Child
+from agrischolar.tasks.child import Child, scratch_folder
+from agrischolar.tasks.workers import QUIET, Workers, connect
 
 _RESTARTS_PER_WORKER = 3  # in a row, with nothing achieved between them
 
 
-class Workers:
+class LocalWorkers(Workers):
+    local = True
+
     def __init__(self, client: Client, count: int, env: dict[str, str], state: Path) -> None:
-        self.client, self._env, self._state = client, env, state
-        self.address: str = client.scheduler_info()["address"]
-        self.names = [f"worker-{index}" for index in range(count)]
+        super().__init__(client, count, f"see {state}")
+        self._env, self._state = env, state
+        self._address: str = client.scheduler_info()["address"]
         self._restarts = 0
         self._children = [self._start(index) for index in range(count)]
-
-    def __len__(self) -> int:
-        return len(self._children)
 
     def note_progress(self) -> None:
         self._restarts = 0
 
-    def wait_until_ready(self) -> None:
-        while len(self.client.nthreads()) < len(self):
+    def wait_until_ready(self, say: Callable[[str], None]) -> None:
+        while len(self.client.nthreads()) < self.most_threads:
             self.revive()
             time.sleep(0.1)
 
@@ -45,7 +44,7 @@ class Workers:
         for index, child in enumerate(self._children):
             if not child.running:
                 self._restarts += 1
-                if self._restarts > _RESTARTS_PER_WORKER * len(self):
+                if self._restarts > _RESTARTS_PER_WORKER * self.most_threads:
                     raise InputError(f"Dask's workers won't stay up. The cause is in {child.log}.")
                 child.stop()
                 self._children[index] = self._start(index)
@@ -55,10 +54,10 @@ class Workers:
             child.stop()
 
     def _start(self, index: int) -> Child:
-        arguments = [self.address, "--host", "127.0.0.1", "--nthreads", "1"]
+        arguments = [self._address, "--host", "127.0.0.1", "--nthreads", "1"]
         arguments += ["--no-nanny", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-        arguments += ["--memory-limit", "0", "--name", self.names[index]]
-        log = self._state / f"{self.names[index]}.log"
+        arguments += ["--memory-limit", "0", "--name", f"worker-{index}"]
+        log = self._state / f"worker-{index}.log"
         return Child("distributed.cli.dask_worker", arguments, self._env, log)
 
 
@@ -67,33 +66,30 @@ def local_workers(count: int, env: dict[str, str], state: Path) -> Iterator[Work
     state.mkdir(exist_ok=True)
     with ExitStack() as stack:
         # Simulators' folders go in here too, so a killed worker leaves none behind.
-        scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="agrischolar-"))
-        settings = {
-            # The driver retries a season itself, from its last finished week.
-            "distributed.scheduler.allowed-failures": 0,
-            "distributed.worker.profile.enabled": False,
-            "distributed.admin.tick.interval": "500ms",
-        }
-        stack.enter_context(dask.config.set(settings | {"temporary-directory": scratch}))
+        scratch = str(stack.enter_context(scratch_folder()))
+        stack.enter_context(dask.config.set(QUIET | {"temporary-directory": scratch}))
         cluster = LocalCluster(
             n_workers=0,
             host="127.0.0.1",
             scheduler_port=0,
+            protocol="tcp://",
             dashboard_address="127.0.0.1:0",
             scheduler_kwargs={"dashboard": False},
             silence_logs=logging.CRITICAL,
         )
         stack.enter_context(cluster)
-        client = stack.enter_context(Client(cluster, set_as_default=False))
+        client = stack.enter_context(connect(cluster))
         env = env | {
             "TMPDIR": scratch,
             # The driver's path, so that a `module:Class` beside the user's script is found.
             "PYTHONPATH": os.pathsep.join(str(Path(entry).resolve()) for entry in sys.path),
             "DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "false",
             "DASK_DISTRIBUTED__ADMIN__TICK__INTERVAL": "500ms",
+            "DASK_DISTRIBUTED__ADMIN__SYSTEM_MONITOR__INTERVAL": "5s",
+            "DASK_DISTRIBUTED__WORKER__MEMORY__MONITOR_INTERVAL": "5s",
             "OMP_NUM_THREADS": "1",
             "OPENBLAS_NUM_THREADS": "1",
         }
-        workers = Workers(client, count, env, state)
+        workers = LocalWorkers(client, count, env, state)
         stack.callback(workers.stop)
         yield workers

@@ -1,0 +1,83 @@
+"""The Dask workers that a backtest runs on, and joining a cluster that is already there."""
+
+import time
+import uuid
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from distributed import Client
+from distributed.versions import VersionMismatchWarning
+
+from agrischolar.errors import InputError
+
+QUIET: dict[str, Any] = {
+    # The driver retries a season itself, from its last finished week.
+    "distributed.scheduler.allowed-failures": 0,
+    "distributed.scheduler.active-memory-manager.start": False,
+    "distributed.worker.profile.enabled": False,
+    "distributed.admin.tick.interval": "500ms",
+    "distributed.admin.system-monitor.interval": "5s",
+    "distributed.admin.system-monitor.log-length": 100,
+}
+"""For a scheduler that runs in the driver."""
+_SAY_AFTER_S = 5.0
+
+
+class Workers:
+    local = False
+    """Whether they are on this machine, and so can reach its loopback."""
+
+    def __init__(self, client: Client, most_threads: int, logs: str) -> None:
+        self.client, self.logs = client, logs
+        self.most_threads = most_threads
+        """That the cluster may grow to; 0 if that is unknown."""
+
+    def wait_until_ready(self, say: Callable[[str], None]) -> None:
+        """Until there is one worker."""
+        if self.client.nthreads():
+            return
+        # An adaptive cluster starts no worker until it has a task.
+        wanted = self.client.submit(int, key=f"first-worker-{uuid.uuid4().hex}")
+        say_at_s = time.monotonic() + _SAY_AFTER_S
+        while not self.client.nthreads():
+            self.revive()
+            if time.monotonic() > say_at_s:
+                say("Waiting for the cluster's first worker.")
+                say_at_s = float("inf")
+            time.sleep(0.5)
+        wanted.release()
+
+    def note_progress(self) -> None:
+        """Something was achieved, so the workers do stay up."""
+
+    def revive(self) -> None:
+        """Replace workers that died, where that is up to the driver."""
+
+
+def connect(cluster: object) -> Client:
+    """A client to which Prefect tasks can be submitted, as well as plain functions."""
+    from prefect_dask.client import PrefectDaskClient
+
+    return PrefectDaskClient(cluster, set_as_default=False, name="agrischolar")  # type: ignore[no-untyped-call]
+
+
+@contextmanager
+def joined_workers(address: str) -> Iterator[Workers]:
+    """TLS certificates come from Dask's own configuration."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", VersionMismatchWarning)  # those that matter are checked
+            client = connect(address)
+    except (OSError, ValueError, TypeError, RuntimeError) as error:
+        tls = (
+            " For TLS, set DASK_DISTRIBUTED__COMM__TLS__CA_FILE, and …__TLS__CLIENT__CERT and "
+            "…__TLS__CLIENT__KEY."
+        )
+        raise InputError(
+            f"No Dask scheduler answers at {address} ({error}). Check the address, such as "
+            f"tcp://host:8786, and that it is running.{tls * address.startswith('tls')}"
+        ) from None
+    with client:
+        yield Workers(client, 0, "see that worker's log")
