@@ -1,4 +1,4 @@
-"""Counts over a season's weeks: impractical doses, and where the bounds came from."""
+"""Counts over a season's weeks: impractical doses, sources of bounds, and ranges that held."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from agrischolar.config.guidance import Guidance
 from agrischolar.farm.plan import INPUTS
 from agrischolar.records import WeekRecord
+from agrischolar.reward import Reward
 
 LLM_SOURCES = ("llm", "llm-repaired", "guideline-fallback")
 
@@ -31,3 +32,20 @@ def llm_use(weeks: Sequence[WeekRecord]) -> dict[str, int]:
     if not sources.keys() & LLM_SOURCES:
         return {}
     return {f"weeks_{source.replace('-', '_')}": sources[source] for source in LLM_SOURCES}
+
+
+def range_coverage(weeks: Sequence[WeekRecord], truth: Reward) -> dict[str, int]:
+    """How many advisories gave a range, and how many of those held the season's result."""
+    ranged = [week.advisory for week in weeks if "projected_profit_low" in week.advisory]
+    if not ranged:
+        return {}
+    return {
+        "weeks_with_range": len(ranged),
+        "weeks_yield_in_range": sum(
+            a["projected_yield_low_kg_ha"] <= truth.yield_kg_ha <= a["projected_yield_high_kg_ha"]
+            for a in ranged
+        ),
+        "weeks_profit_in_range": sum(
+            a["projected_profit_low"] <= truth.profit <= a["projected_profit_high"] for a in ranged
+        ),
+    }

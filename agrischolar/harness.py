@@ -7,7 +7,7 @@ from typing import Any
 
 from agrischolar.agents.consulting import Advisor, Consultant, Replies
 from agrischolar.agents.verification import Judge
-from agrischolar.audit import impractical_doses, llm_use
+from agrischolar.audit import impractical_doses, llm_use, range_coverage
 from agrischolar.config.region import Sowing
 from agrischolar.config.variant import Variant
 from agrischolar.config.weather import ForecastSettings
@@ -16,6 +16,7 @@ from agrischolar.engines.judging import Judging
 from agrischolar.errors import InputError, SeasonError
 from agrischolar.farm.plan import Plan
 from agrischolar.policies.base import Policy
+from agrischolar.policies.fast import FastPolicy
 from agrischolar.policies.registry import make_policy
 from agrischolar.records import SeasonKey, SeasonRecord, WeekRecord
 from agrischolar.season import Known, Season, issued_plan, step
@@ -23,6 +24,8 @@ from agrischolar.seeds import derive_seed
 from agrischolar.weather.forecast import noisy_forecast
 from agrischolar.weather.oni import Oni
 from agrischolar.weather.record import DAY, Weather
+from agrischolar.yardsticks.foresight import Foresight
+from agrischolar.yardsticks.tuned import TunedPolicy
 
 StepRunner = Callable[[int, Callable[[], WeekRecord | None]], WeekRecord | None]
 """Runs a week's step, given its number; the place to add tracking."""
@@ -62,8 +65,8 @@ class World:
         gap = self.truth.first_missing(first, last)
         return self.truth.between(first, last if gap is None else gap - DAY)
 
-    def true_judge(self, engine: Engine) -> Judge:
-        """Scores whole plans on the true weather; `engine` serves unless the judge has its own."""
+    def true_judge(self, engine: Engine, issued: Plan | None = None) -> Judge:
+        """Scores plans on the true weather; `engine` serves unless the judge has its own."""
         season = self.season
         if self.judging:
             # A model may have chosen the mulch and tillage since the judge was made.
@@ -73,7 +76,7 @@ class World:
                 tillage_depth_mm=season.field.tillage_depth_mm,
             )
             season, engine = replace(season, field=field), self.judging.engine or engine
-        return season.judge(engine, self.season_weather, Plan())
+        return season.judge(engine, self.season_weather, issued or Plan())
 
 
 @dataclass(frozen=True)
@@ -87,16 +90,33 @@ class SeasonJob:
     advisor: Advisor | None = None
     sowing_rule: Sowing | None = None
     """For `tuned`, which sows the earlier years too."""
+    engine_key: str = ""
+    """Names the engine exactly, so that `tuned` may reuse another season's simulations."""
 
     def policy(self, replies: Replies | None = None) -> Policy:
+        variant, world, engine = self.variant, self.world, self.engine
+        if variant.preset == "foresight":
+            rehearsal = FastPolicy(Variant.model_validate("fast"))
+            rehearse = partial(_advise_weeks, world, rehearsal, engine)
+            return Foresight(variant.budget, partial(world.true_judge, engine), rehearse)
+        if self.sowing_rule:
+            return TunedPolicy(variant, world.season, self.sowing_rule, engine, self.engine_key)
         consultant = Consultant(self.advisor, replies or Replies()) if self.advisor else None
-        return make_policy(self.variant, consultant)
+        return make_policy(variant, consultant)
 
     def expected_simulations(self, week: int) -> int:
         """Roughly, for one round: fewer where candidates repeat."""
-        if not self.variant.searches:
-            return 3
-        return self.variant.search.budget(week, self.world.season.weeks) + 2
+        variant, season = self.variant, self.world.season
+        if variant.preset == "fast":
+            return 4 + variant.analogs
+        if variant.searches:
+            return variant.search.budget(week, season.weeks) * variant.analogs + 2
+        if week == 0 and variant.preset == "foresight":
+            return variant.budget + 100
+        if week == 0 and variant.preset == "tuned":
+            on_record = season.dates.window_start.year - self.world.truth.start.year
+            return min(variant.budget, 250) * min(variant.earlier_years, on_record, 15)
+        return 3
 
 
 def run_season(
@@ -106,17 +126,27 @@ def run_season(
     replies: Replies | None = None,
 ) -> SeasonRecord:
     """Advise the weeks after `finished`, then replay the issued plan on the truth."""
-    world, history = job.world, list(finished)
     try:
-        policy = job.policy(replies)
-        for week in range(len(history), world.season.weeks):
-            call = partial(step, world.season, world.known_in(week), history, policy, job.engine)
-            if (record := run_step(week, call)) is None:
-                break
-            history.append(record)
-        return replay(world, issued_plan(history), job.engine, history)
+        history = _advise_weeks(job.world, job.policy(replies), job.engine, finished, run_step)
+        return replay(job.world, issued_plan(history), job.engine, history)
     except (SeasonError, InputError) as error:
-        return failed_season(world, str(error))
+        return failed_season(job.world, str(error))
+
+
+def _advise_weeks(
+    world: World,
+    policy: Policy,
+    engine: Engine,
+    finished: Sequence[WeekRecord] = (),
+    run_step: StepRunner = lambda _, call: call(),
+) -> list[WeekRecord]:
+    history = list(finished)
+    for week in range(len(history), world.season.weeks):
+        call = partial(step, world.season, world.known_in(week), history, policy, engine)
+        if (record := run_step(week, call)) is None:
+            break
+        history.append(record)
+    return history
 
 
 def replay(
@@ -137,6 +167,7 @@ def replay(
     }
     if history:
         columns |= impractical_doses(history, world.season.guidance) | llm_use(history)
+        columns |= range_coverage(history, result.reward)
     series = {
         "rain_mm": weather.between(life.sowing, life.end).rain_mm,
         "soil_water_mm": daily.soil_water_mm,

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
+from agrischolar.advisory.projection import project
 from agrischolar.advisory.text import advisory_text
 from agrischolar.agents.optimization import SearchResult
 from agrischolar.agents.verification import Evaluation, Judge
@@ -25,8 +26,8 @@ from agrischolar.weather.analogs import SeasonDates, rank_analogs, splice
 from agrischolar.weather.oni import Oni
 from agrischolar.weather.record import DAY, Weather
 
+_SPARE_ANALOGS = 5
 _TRIAL_FIGURES = (
-    "profit",
     "yield_kg_ha",
     "revenue",
     "production_cost",
@@ -77,16 +78,21 @@ def step(
     season: Season, known: Known, history: Sequence[WeekRecord], policy: Policy, engine: Engine
 ) -> WeekRecord | None:
     """The week after `history`, or None if the crop has matured or died."""
-    view = _view(season, known, len(history), issued_plan(history), engine)
-    if view is None:
-        return None
+    view = week_view(season, known, len(history), issued_plan(history), policy, engine)
+    return None if view is None else advise(season, view, history, policy)
+
+
+def advise(
+    season: Season, view: WeekView, history: Sequence[WeekRecord], policy: Policy
+) -> WeekRecord:
     # Through JSON both ways, so that a resumed season sees what an unbroken one does.
     state = json.loads(json.dumps(history[-1].state if history else policy.start(season.field)))
     decision, state = policy.decide(view, state)
     action = Action(view.date, decision.urea_n_kg_ha, decision.irrigation_mm)
     bounds = _checked_bounds(view, decision, action)
-    (chosen,) = view.judge.require(Plan([action]) + decision.later.after(view.date))
     searches = decision.searches
+    projection = project(view, Plan([action]) + decision.later.after(view.date), searches)
+    chosen = projection.chosen
     searched = searches[-1].best.plan.on(view.date) if searches else action
     advisory = {
         "date": view.date.isoformat(),
@@ -98,40 +104,53 @@ def step(
         "irrigation_min": bounds.irrigation_mm.low,
         "irrigation_max": bounds.irrigation_mm.high,
         "bounds_source": decision.bounds_source,
-        "analog_years": " ".join(map(str, view.analog_years)),
+        "analog_years": " ".join(map(str, projection.analog_years)),
         "projected_yield_kg_ha": chosen.reward.yield_kg_ha,
         "projected_profit": chosen.reward.profit,
-        "text": advisory_text(view, chosen, bounds, decision.reasons, season.prices.currency),
+        "text": advisory_text(view, projection, bounds, decision.reasons, season.prices.currency),
         "available_water": view.crop.available_water,
         "water_stress": view.crop.water_stress,
         "n_stress": view.crop.n_stress,
         "rain_past_week_mm": view.rain_past_week_mm,
-        "rain_forecast_mm": view.rain_forecast_mm,
+        "rain_forecast_mm": view.rain_forecast_mm if len(view.forecast) else None,
         "searched_urea_n_kg_ha": searched.urea_n_kg_ha,
         "searched_irrigation_mm": searched.irrigation_mm,
         "rounds": len(searches),
         "structure_source": decision.structure_source,
         "passages": " ".join(decision.passages),
         "llm_calls": len(decision.calls),
+        **projection.uncertainty,
     }
+    studies = [part for one in searches for part in (one.heat, one) if part]
     return WeekRecord(
         week=view.week,
         advisory=advisory,
         state=json.loads(json.dumps(state)),
-        simulations=view.judge.simulations,
+        simulations=view.judge.simulations + decision.other_simulations,
         failed_simulations=view.judge.failed_simulations,
-        studies=[_study(one, chosen if one is searches[-1] else None) for one in searches],
+        studies=[_study(one, chosen if one is studies[-1] else None) for one in studies],
         calls=list(decision.calls),
     )
 
 
-def _view(season: Season, known: Known, week: int, issued: Plan, engine: Engine) -> WeekView | None:
+def week_view(
+    season: Season, known: Known, week: int, issued: Plan, policy: Policy, engine: Engine
+) -> WeekView | None:
     field, today = season.field, season.date_of(week)
     if (known.observed.end + DAY, known.forecast.start) != (today, today):
         raise ValueError(f"the observations must end, and the forecast start, on {today}")
     ranked = rank_analogs(known.observed, known.oni, season.dates, today, season.analog_selection)
-    outlook = splice(known.observed, known.forecast, ranked[0], field.start_date, season.dates)
-    judge = season.judge(engine, outlook, issued)
+    analogs, worst_share = getattr(policy, "analogs", 1), getattr(policy, "worst_share", 1.0)
+    if len(ranked) < analogs:
+        raise SeasonError(
+            f"`analogs` is {analogs}, but only {len(ranked)} earlier years are complete. Lower it."
+        )
+    outlooks = {
+        year: splice(known.observed, known.forecast, year, field.start_date, season.dates)
+        for year in ranked[: max(analogs, _SPARE_ANALOGS)]
+    }
+    # The nearest year alone gives the crop's state, so that all variants see the same stages.
+    judge = season.judge(engine, outlooks[ranked[0]], issued)
     so_far = judge.require(Plan())[0].outcome
     if so_far.phenology.end < today:
         return None
@@ -147,11 +166,12 @@ def _view(season: Season, known: Known, week: int, issued: Plan, engine: Engine)
         weeks=season.weeks,
         observed=known.observed,
         forecast=known.forecast,
-        analog_years=(ranked[0],),
+        analog_years=tuple(ranked[:analogs]),
         calendar=season.calendar,
         guidance=season.guidance,
-        judge=judge,
+        judge=judge.over(list(outlooks.values())[:analogs], worst_share),
         seed=derive_seed(season.seed, week, "policy"),
+        outlooks=outlooks,
     )
 
 
@@ -181,7 +201,8 @@ def _study(result: SearchResult, issued: Evaluation | None) -> StudyRecord:
         if isinstance(trial, Failure):
             records.append(TrialRecord(plan.to_rows(), {}, error=trial.message))
         else:
-            figures = {name: round(getattr(trial.reward, name), 2) for name in _TRIAL_FIGURES}
+            figures = {"profit": round(trial.value, 2)}
+            figures |= {name: round(getattr(trial.reward, name), 2) for name in _TRIAL_FIGURES}
             records.append(TrialRecord(plan.to_rows(), figures, issued=index == issued_index))
     urea, water = (result.space.this_week.of(name) for name in INPUTS)
     return StudyRecord((urea.low, urea.high), (water.low, water.high), records)

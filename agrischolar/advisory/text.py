@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from agrischolar.advisory import units
+from agrischolar.advisory.projection import Projection
 from agrischolar.agents.verification import Evaluation
 from agrischolar.agents.view import WeekView
 from agrischolar.farm.limits import Bounds
@@ -12,15 +13,22 @@ _NOTICEABLE_STRESS = 0.05
 
 
 def advisory_text(
-    view: WeekView, chosen: Evaluation, bounds: Bounds, policy_reasons: Sequence[str], currency: str
+    view: WeekView,
+    projection: Projection,
+    bounds: Bounds,
+    policy_reasons: Sequence[str],
+    currency: str,
 ) -> str:
-    reasons = [*policy_reasons, *_simulated_reasons(view, chosen, bounds, currency)]
+    reasons = [*policy_reasons, *_simulated_reasons(view, projection, bounds, currency)]
+    if (paying := projection.years_action_pays) is not None:
+        years = len(projection.analog_years)
+        reasons.append(f"This week's action pays in {paying} of {years} analog years.")
     parts = {
         "Stage": _stage(view),
         "Weather": _weather(view),
-        "Action": _action(view, chosen),
+        "Action": _action(view, projection.chosen),
         "Why": " ".join(reasons),
-        "Outlook": _outlook(view, chosen, currency),
+        "Outlook": _outlook(view, projection, currency),
     }
     return " ".join(f"{label}: {text}" for label, text in parts.items() if text)
 
@@ -36,9 +44,11 @@ def _stage(view: WeekView) -> str:
 
 
 def _weather(view: WeekView) -> str:
+    past = f"{view.rain_past_week_mm:.0f} mm of rain fell in the past 7 days"
+    if not len(view.forecast):
+        return f"{past}; there is no forecast, so the days ahead are an analog year's."
     return (
-        f"{view.rain_past_week_mm:.0f} mm of rain fell in the past 7 days; "
-        f"{view.rain_forecast_mm:.0f} mm is forecast for the next {len(view.forecast)}, "
+        f"{past}; {view.rain_forecast_mm:.0f} mm is forecast for the next {len(view.forecast)}, "
         f"with highs up to {view.forecast.tmax_c.max():.0f} °C."
     )
 
@@ -70,25 +80,31 @@ def _action(view: WeekView, chosen: Evaluation) -> str:
 
 
 def _simulated_reasons(
-    view: WeekView, chosen: Evaluation, bounds: Bounds, currency: str
+    view: WeekView, projection: Projection, bounds: Bounds, currency: str
 ) -> list[str]:
     """Each input with and without a dose this week, the rest of the plan unchanged."""
+    chosen, judge = projection.chosen, projection.judge
     action, structure = chosen.plan.on(view.date), view.guidance.structure
     rivals: dict[Input, Plan] = {}
     for name in INPUTS:
         allowed = bounds.of(name)
         if action.amount(name):
             rivals[name] = chosen.plan.without(name, view.date)
+        elif projection.frugal:
+            continue  # a simulation for a sentence would cost more than the week's search
         elif allowed.high and (view.field.irrigated or name != "irrigation_mm"):
             dose = min(max(allowed.low, structure.smallest_dose(name), 1), allowed.high)
             rivals[name] = chosen.plan + Plan([Action(view.date).with_amount(name, dose)])
     reasons = []
-    for name, rival in zip(rivals, view.judge.evaluate(list(rivals.values())), strict=True):
+    for name, rival in zip(rivals, judge.evaluate(list(rivals.values())), strict=True):
         if not isinstance(rival, Evaluation):
             continue
         if action.amount(name):
             effect = _difference(chosen, rival, currency)
-            reasons.append(f"With the rest of the plan unchanged, this {NOUNS[name]} {effect}.")
+            if projection.frugal and name == "irrigation_mm":
+                reasons.append(f"Compared with waiting a week, this irrigation {effect}.")
+            else:
+                reasons.append(f"With the rest of the plan unchanged, this {NOUNS[name]} {effect}.")
             continue
         dose = rival.plan.on(view.date).amount(name)
         extra = f"{dose:g} mm of water" if name == "irrigation_mm" else f"{dose:g} kg N as urea"
@@ -110,8 +126,9 @@ def _difference(one: Evaluation, other: Evaluation, currency: str) -> str:
     return f"gives {grain} grain and {money} profit per hectare"
 
 
-def _outlook(view: WeekView, chosen: Evaluation, currency: str) -> str:
-    years = " and ".join(map(str, view.analog_years))
+def _outlook(view: WeekView, projection: Projection, currency: str) -> str:
+    chosen, (*others, last) = projection.chosen, map(str, projection.analog_years)
+    years = f"{', '.join(others)} or {last}" if others else last
     later, more = chosen.plan.after(view.date), []
     if n_kg := later.total("urea_n_kg_ha"):
         more.append(f"{units.urea_bags(n_kg):.1f} bags of urea")
@@ -123,7 +140,12 @@ def _outlook(view: WeekView, chosen: Evaluation, currency: str) -> str:
     )
     if chosen.reward.crop_failed:
         return f"the crop fails ({basis})."
-    return (
+    text = (
         f"{round(chosen.reward.yield_kg_ha, -1):,.0f} kg of dry grain and a profit of {currency} "
         f"{round(chosen.reward.profit, -2):,.0f} per hectare, net of environmental costs ({basis})."
     )
+    if others:
+        grain = " to ".join(f"{round(kg, -1):,.0f}" for kg in projection.span("yield_kg_ha"))
+        profit = " to ".join(f"{round(money, -2):,.0f}" for money in projection.span("profit"))
+        text += f" That is the mean; those years give {grain} kg and {currency} {profit}."
+    return text

@@ -3,6 +3,7 @@
 import math
 
 from agrischolar.agents.optimization import SearchResult, best_of
+from agrischolar.agents.space import Space
 from agrischolar.agents.verification import Evaluation, Judge
 from agrischolar.config.variant import Cutoff
 from agrischolar.farm.limits import Range
@@ -17,15 +18,19 @@ def round_inside(dose: float, step: float, allowed: Range) -> float:
     return step * min(max(math.floor(dose / step + 0.5), lowest), highest)
 
 
-def apply_cutoff(result: SearchResult, judge: Judge, cutoff: Cutoff) -> Evaluation:
-    space, best = result.space, result.best.plan
-    today, bounds, action = space.today, space.this_week, best.on(space.today)
+def round_today(plan: Plan, space: Space, cutoff: Cutoff) -> Plan:
+    """The nearest allowed plan whose doses this week are in the cutoff's steps."""
+    today, bounds, action = space.today, space.this_week, plan.on(space.today)
     rounded = Action(
         today,
         round_inside(action.urea_n_kg_ha, cutoff.urea_n_step_kg_ha, bounds.urea_n_kg_ha),
         round_inside(action.irrigation_mm, cutoff.irrigation_step_mm, bounds.irrigation_mm),
     )
-    plan = space.admit(Plan([rounded]) + best.after(today))
+    return space.admit(Plan([rounded]) + plan.after(today))
+
+
+def apply_cutoff(result: SearchResult, judge: Judge, cutoff: Cutoff) -> Evaluation:
+    today, plan = result.space.today, round_today(result.best.plan, result.space, cutoff)
     if not cutoff.drop_losing_doses:
         return judge.require(plan)[0]
     # With so few trials for so many doses, the best trial often carries one that earns nothing.

@@ -47,7 +47,7 @@ def feedback(view: WeekView, result: SearchResult, envelope: Bounds) -> list[str
 def _effect(view: WeekView, result: SearchResult, name: Input) -> tuple[float, float]:
     """The profit and the leaching that this week's dose adds to the best plan."""
     best = result.best
-    (without,) = view.judge.require(best.plan.without(name, view.date))
+    (without,) = (result.judge or view.judge).require(best.plan.without(name, view.date))
     return (
         best.value - without.value,
         best.reward.leached_n_kg_ha - without.reward.leached_n_kg_ha,

@@ -21,6 +21,12 @@ from agrischolar.farm.plan import INPUTS, Action, Input, Plan
 class SearchResult:
     space: Space
     trials: tuple[tuple[Plan, Evaluation | Failure], ...]
+    chosen: Evaluation | None = None
+    """The winner, from a search that picks its own and needs no cutoff."""
+    judge: Judge | None = None
+    """What scored the trials, if not the week's own judge."""
+    heat: "SearchResult | None" = None
+    """Earlier trials on fewer analog years, whose values don't compare with these."""
 
     @property
     def evaluations(self) -> list[Evaluation]:
@@ -28,7 +34,7 @@ class SearchResult:
 
     @property
     def best(self) -> Evaluation:
-        return best_of(self.evaluations)
+        return self.chosen or best_of(self.evaluations)
 
 
 def best_of(evaluations: Sequence[Evaluation]) -> Evaluation:
@@ -61,14 +67,19 @@ def search(
             else:
                 study.tell(trial, result.value)
 
-    failures = [result for _, result in done if isinstance(result, Failure)]
-    # A search that mostly failed would pass for advice to do nothing.
-    if len(failures) * 2 > len(done):
-        raise SeasonError(
-            f"{len(failures)} of {len(done)} candidates on {space.today} failed. "
-            f"{failures[0].message}"
-        )
+    require_mostly_simulated(done, space.today)
     return SearchResult(space, tuple(done))
+
+
+def require_mostly_simulated(
+    trials: Sequence[tuple[Plan, Evaluation | Failure]], today: date
+) -> None:
+    """A search that mostly failed would pass for advice to do nothing."""
+    failures = [result for _, result in trials if isinstance(result, Failure)]
+    if len(failures) * 2 > len(trials):
+        raise SeasonError(
+            f"{len(failures)} of {len(trials)} candidates on {today} failed. {failures[0].message}"
+        )
 
 
 class _Doses:

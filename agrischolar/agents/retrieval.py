@@ -23,7 +23,8 @@ class Situation:
     available_water: float
     rain_past_week_mm: float
     rain_forecast_mm: float
-    tmax_forecast_c: float
+    tmax_forecast_c: float | None
+    """None when there is no forecast."""
     water_stress: float = 0.0
     n_stress: float = 0.0
     n_applied_kg_ha: float = 0.0
@@ -40,7 +41,7 @@ class Situation:
             available_water=crop.available_water,
             rain_past_week_mm=view.rain_past_week_mm,
             rain_forecast_mm=view.rain_forecast_mm,
-            tmax_forecast_c=float(view.forecast.tmax_c.max()),
+            tmax_forecast_c=float(view.forecast.tmax_c.max()) if len(view.forecast) else None,
             water_stress=crop.water_stress,
             n_stress=crop.n_stress,
             n_applied_kg_ha=field.basal_n_kg_ha + view.issued.total("urea_n_kg_ha"),
@@ -59,6 +60,7 @@ class Situation:
         """What is out of the ordinary, in the words that guidance uses."""
         dry = self.available_water < _DRY_SOIL or self.water_stress >= _NOTICEABLE_STRESS
         no_rain = max(self.rain_past_week_mm, self.rain_forecast_mm) < _LIGHT_RAIN_MM
+        no_rain &= self.tmax_forecast_c is not None
         signs = {
             "The soil is waterlogged.": self.available_water > _WATERLOGGED_SOIL,
             "There is a dry spell, with little rain forecast.": dry and no_rain,
@@ -75,11 +77,16 @@ class Situation:
 
     @property
     def description(self) -> str:
+        forecast = (
+            "no forecast."
+            if self.tmax_forecast_c is None
+            else f"{self.rain_forecast_mm:.0f} mm forecast. "
+            f"Highs up to {self.tmax_forecast_c:.0f} C."
+        )
         facts = (
             f"{self.subject}, {self.days_after_sowing} days after sowing. The soil holds "
             f"{self.available_water:.0%} of its available water. Rain: "
-            f"{self.rain_past_week_mm:.0f} mm last week, {self.rain_forecast_mm:.0f} mm forecast. "
-            f"Highs up to {self.tmax_forecast_c:.0f} C. "
+            f"{self.rain_past_week_mm:.0f} mm last week, {forecast} "
             f"Nitrogen given so far: {self.n_applied_kg_ha:.0f} kg/ha."
         )
         return " ".join([facts, *self.conditions])

@@ -1,10 +1,12 @@
 """The plans that a week's search may try."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 
-from agrischolar.config.guidance import Structure
+from agrischolar.agents.view import WeekView
+from agrischolar.config.guidance import Guidance, Structure
 from agrischolar.farm.field import Field
 from agrischolar.farm.limits import Allowance, Bounds, Range
 from agrischolar.farm.plan import INPUTS, Action, Input, Plan
@@ -39,6 +41,18 @@ class Space:
             for dose in issued.doses(name):
                 allowances[name] = allowances[name].spend(dose)
         return cls(min(bounds), dict(sorted(bounds.items())), allowances)
+
+    @classmethod
+    def by_stage(
+        cls, field: Field, issued: Plan, stages: Iterable[tuple[date, str]], guidance: Guidance
+    ) -> "Space":
+        bounds = {day: guidance.bounds(stage) for day, stage in stages}
+        return cls.build(field, issued, bounds, guidance.structure)
+
+    @classmethod
+    def of_guideline(cls, view: WeekView) -> "Space":
+        stages = ((view.date, view.crop.stage), *view.weeks_ahead)
+        return cls.by_stage(view.field, view.issued, stages, view.guidance)
 
     def range(self, day: date, name: Input) -> Range:
         """What may be given on `day` if nothing more is spent before it."""

@@ -44,11 +44,14 @@ class WeekView:
     """The whole record up to the day before."""
     forecast: Weather
     analog_years: tuple[int, ...]
+    """Those that `judge` uses, nearest first."""
     calendar: Calendar
     guidance: Guidance
     judge: Judge
-    """Scores plans on the observed weather, the forecast and the analog year."""
+    """Scores plans on the observed weather, the forecast and the analog years."""
     seed: int
+    outlooks: dict[int, Weather]
+    """The season's weather by analog year, nearest first: the judge's and a few more."""
 
     @property
     def rain_past_week_mm(self) -> float:

@@ -74,7 +74,7 @@ class Variant(Section):
     analogs: Annotated[Whole, Field(ge=1)] = 1
     """How many of the nearest analog years each candidate is simulated on."""
     risk: Literal["mean"] | Risk = "mean"
-    budget: Annotated[Whole, Field(ge=20)] = 1500
+    budget: Annotated[Whole, Field(ge=20)] = 1000
     """Plans that a season of `foresight` or `tuned` may try."""
     earlier_years: Annotated[Whole, Field(ge=1)] = 30
     """The most that `tuned` looks back."""
@@ -98,7 +98,7 @@ class Variant(Section):
         """Whether it is held to the limits that `foresight` has."""
         if self.searches:
             return self.bounds == self.structure == "guideline"
-        return self.preset in ("zero", "tuned", "threshold", "foresight")
+        return self.preset in ("zero", "tuned", "foresight")
 
     @property
     def effort(self) -> str:

@@ -9,7 +9,9 @@ from typing import Literal
 from agrischolar.errors import InputError
 
 Input = Literal["urea_n_kg_ha", "irrigation_mm"]
-INPUTS: tuple[Input, Input] = ("urea_n_kg_ha", "irrigation_mm")
+UREA: Input = "urea_n_kg_ha"
+WATER: Input = "irrigation_mm"
+INPUTS = (UREA, WATER)
 NOUNS: dict[Input, str] = {"urea_n_kg_ha": "urea", "irrigation_mm": "irrigation"}
 
 
@@ -74,6 +76,15 @@ class Plan:
 
     def without(self, name: Input, day: date) -> "Plan":
         return Plan(a.with_amount(name, 0) if a.date == day else a for a in self.actions)
+
+    def only(self, name: Input) -> "Plan":
+        return Plan(Action(a.date).with_amount(name, a.amount(name)) for a in self.actions)
+
+    def rounded(self, step: float) -> "Plan":
+        return Plan(
+            Action(a.date, *(step * round(a.amount(name) / step) for name in INPUTS))
+            for a in self.actions
+        )
 
     def doses(self, name: Input) -> list[float]:
         return [amount for action in self.actions if (amount := action.amount(name))]

@@ -20,6 +20,7 @@ class AdvisoryPolicy:
 
     def __init__(self, variant: Variant) -> None:
         self.variant = variant
+        self.analogs, self.worst_share = variant.analogs, variant.worst_share
 
     def start(self, field: Field) -> State:
         return {"later": []}
@@ -60,7 +61,9 @@ class AdvisoryPolicy:
     def conclude(self, view: WeekView, rounds: list[SearchResult], bounds_source: str) -> Decision:
         """The decision that the last round leads to."""
         result, cutoff = rounds[-1], self.variant.cutoff
-        chosen = result.best if cutoff == "none" else apply_cutoff(result, view.judge, cutoff)
+        chosen = result.best
+        if cutoff != "none" and result.chosen is None:
+            chosen = apply_cutoff(result, view.judge, cutoff)
         action = chosen.plan.on(view.date)
         return Decision(
             urea_n_kg_ha=action.urea_n_kg_ha,

@@ -31,6 +31,8 @@ class Decision:
     calls: tuple[CallRecord, ...] = ()
     searches: tuple[SearchResult, ...] = ()
     """One for each round; each is stored as an Optuna study."""
+    other_simulations: int = 0
+    """Those that didn't go through the view's judge."""
 
 
 class Policy(Protocol):
