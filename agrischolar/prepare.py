@@ -12,6 +12,7 @@ from agrischolar.config.experiment import Experiment
 from agrischolar.config.field import build_field
 from agrischolar.config.guidance import Guidance, load_guidance
 from agrischolar.config.region import Region
+from agrischolar.config.variant import Variant
 from agrischolar.engines.base import Engine
 from agrischolar.engines.judging import Bench
 from agrischolar.engines.registry import engine_identity, make_engine
@@ -104,6 +105,8 @@ def prepare(experiment: Experiment) -> Prepared:
     )
     inputs: dict[str, Any] = {"oni_sha256": fingerprint(oni) if oni else None, "weather": {}}
     warnings += getattr(engine, "notes", tuple)()
+    engine_key = fingerprint(engine_version, engine_identity(experiment))
+    most_analogs = max(variants, key=lambda variant: variant.analogs)
     views = _scenario_views(experiment, engine)
     for view in views:
         if view.bench:
@@ -129,7 +132,7 @@ def prepare(experiment: Experiment) -> Prepared:
                         own, own.regions[index], year, loaded.weather, oni, engine, guidance
                     )
                     engine.check(world.season.field)
-                    _check_advisable(world, f"{region.name} {year}")
+                    _check_advisable(world, f"{region.name} {year}", most_analogs)
                     advised[view.advice] = world, name
                 world, source = advised[view.advice]
                 if view.bench:
@@ -137,8 +140,10 @@ def prepare(experiment: Experiment) -> Prepared:
                     warnings += _other_cultivar(world, name)
                 for variant in variants:
                     key = SeasonKey(region.name, year, name, variant.name)
-                    rule = region.sowing if variant.preset == "tuned" else None
-                    jobs.append(SeasonJob(key, world, variant, engine, sowing_rule=rule))
+                    job = SeasonJob(key, world, variant, engine)
+                    if variant.preset == "tuned":
+                        job = replace(job, sowing_rule=region.sowing, engine_key=engine_key)
+                    jobs.append(job)
                     if source != name and variant.preset != "foresight":
                         advised_by[key] = key._replace(scenario=source)
         if region.cultivar is None:
@@ -251,7 +256,7 @@ def build_world(
     return World(season, weather, oni, experiment.forecast, clear_sky_mj_m2(season.field.site))
 
 
-def _check_advisable(world: World, name: str) -> None:
+def _check_advisable(world: World, name: str, variant: Variant) -> None:
     season, settings = world.season, world.season.analog_selection
     last_advisory = season.date_of(season.weeks - 1)
     last_forecast = last_advisory + (world.forecast.days - 1) * DAY
@@ -268,6 +273,11 @@ def _check_advisable(world: World, name: str) -> None:
             f"{name}: too few earlier years for analogs. The record, from {world.truth.start}, "
             f"has {len(pool)} complete earlier seasons and {settings.min_years} are needed. Start "
             "`years` later, add earlier weather, or lower `analog_selection.min_years`."
+        )
+    if len(pool) < variant.analogs:
+        raise InputError(
+            f"{name}: {variant.name} asks for {variant.analogs} analog years, but the record has "
+            f"{len(pool)} complete earlier seasons. Lower `analogs`, or start `years` later."
         )
 
 

@@ -217,6 +217,11 @@ def test_mistakes_are_refused_with_a_remedy(tmp_path, settings, message):
         load(tmp_path, **settings)
 
 
+def test_more_analogs_than_the_record_has_are_refused(tmp_path):
+    with pytest.raises(InputError, match=r"2009: guideline\+analogs=20 asks for 20 analog years"):
+        prepare(load(tmp_path, sweep={"analogs": [2, 20]}))
+
+
 def test_editing_a_users_policy_or_engine_changes_the_fingerprint(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     policy, engine = tmp_path / "edited_policy.py", tmp_path / "edited_engine.py"
