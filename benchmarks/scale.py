@@ -164,7 +164,7 @@ def main() -> int:
     parser.add_argument("part", choices=["run", "figures", "rerun", "workers"])
     parser.add_argument("folder", type=Path)
     parser.add_argument("--weather", type=Path)
-    parser.add_argument("--seasons", type=int, help="A multiple of 10; by default 1000, or 40.")
+    parser.add_argument("--seasons", type=int, help="A multiple of 10; by default 1000, or 30.")
     given = parser.parse_args()
     if given.part in ("run", "workers"):
         if given.weather is None or (given.folder / "experiment.yaml").exists():
@@ -172,7 +172,7 @@ def main() -> int:
     elif not (given.folder / "run.csv").exists():
         parser.error("this part needs the folder of a run")
     if given.part == "workers":
-        last_year = 2000 + (given.seasons or 40) // len(FIELDS)
+        last_year = 2000 + (given.seasons or 30) // len(FIELDS)
         write_experiment(given.folder, given.weather, len(FIELDS), f"2001-{last_year}")
         return int(not workers(given.folder))
     if given.part == "run":

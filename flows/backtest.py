@@ -55,7 +55,6 @@ def run_flow(
                 work()
             else:
                 with session.active():
-                    cluster.callback(_work.set, lambda: None)
                     _work.set(work)
                     name = recorder.prepared.experiment.name
                     backtest_flow(name, str(recorder.state.folder), len(recorder.to_do))
@@ -63,6 +62,8 @@ def run_flow(
             if not ended:
                 raise
             recorder.say(f"Warning: Prefect missed the end of this run ({type(error).__name__}).")
+        finally:
+            _work.set(lambda: None)  # or it would keep the whole backtest in memory
 
 
 def _publish(text: str) -> None:
@@ -90,6 +91,8 @@ def _ready(
 
 
 def _reach_prefect(workers: Workers, session: Session, say: Callable[[str], None]) -> bool:
+    if not session.url:
+        return False
     if session.server:
         return workers.local and session.server.child.running
     replies = workers.client.run(prefect_problem, session.url, own_credentials(), on_error="return")

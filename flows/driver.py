@@ -1,6 +1,5 @@
 """A backtest from start to end: claim the folder, start the services, run, write the results."""
 
-import shutil
 import time
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, replace
@@ -11,12 +10,15 @@ from typing import Any
 
 import pandas as pd
 
+from agrischolar.errors import InputError
 from agrischolar.flows.placement import Placement
 from agrischolar.flows.preseason import choose_ground_for_all
 from agrischolar.flows.progress import Progress
 from agrischolar.flows.recorder import Recorder
 from agrischolar.flows.session import inside_flow, prefect_session
 from agrischolar.prepare import Prepared
+from agrischolar.report import write_report
+from agrischolar.report.files import replace_report
 from agrischolar.results.comparison import compare, compare_pooled, result_warnings
 from agrischolar.results.folder import POOLED, STORE, claim
 from agrischolar.results.manifest import provenance, write_manifest
@@ -55,7 +57,9 @@ def run_backtest(
     started, started_s = datetime.now(UTC), time.monotonic()
     experiment = prepared.experiment
     placement = Placement.choose(workers, scheduler, experiment.cluster)
-    where = Destination(experiment.name, experiment.tracking, experiment.trials)
+    where = Destination(
+        name=experiment.name, tracking=experiment.tracking, trials=experiment.trials
+    )
     where.check()
     with ExitStack() as stack:
         stack.enter_context(claim(folder))
@@ -152,8 +156,6 @@ def _write_results(recorder: Recorder, timings: dict[str, Any]) -> BacktestResul
 
 def _write_report(folder: Path) -> list[str]:
     try:
-        from agrischolar.report import write_report
-
         write_report(folder)
     except Exception as error:  # the results are saved, and matter more
         _remove_report(folder)
@@ -165,5 +167,5 @@ def _write_report(folder: Path) -> list[str]:
 
 
 def _remove_report(folder: Path) -> None:
-    (folder / "report.html").unlink(missing_ok=True)
-    shutil.rmtree(folder / "figures", ignore_errors=True)
+    with suppress(InputError):
+        replace_report(folder, {}, stamp="")

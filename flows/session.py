@@ -19,6 +19,7 @@ from agrischolar.tasks.reach import prefect_problem
 @dataclass(frozen=True)
 class Session:
     url: str
+    """Empty inside a user's flow that runs on Prefect's own temporary server."""
     server: PrefectServer | None = None
     """None if it is the user's."""
 
@@ -81,9 +82,8 @@ def prefect_session(url: str | None, home: Path, say: Callable[[str], None]) -> 
     if inside_flow():
         from prefect.settings import get_current_settings
 
-        if own := get_current_settings().api.url:
-            yield Session(own)
-            return
+        yield Session(get_current_settings().api.url or "")
+        return
     if url:
         if not (problem := prefect_problem(url)):
             yield Session(url)

@@ -51,6 +51,11 @@ def claim(folder: Path) -> Iterator[None]:
         lock.release()
 
 
+def require_backtest(folder: Path) -> None:
+    if not (folder / STORE).is_file():
+        raise InputError(f"{folder} holds no backtest. Name the folder that was given as --out.")
+
+
 def _no_room(error: OSError | sqlite3.OperationalError) -> bool:
     if isinstance(error, OSError):
         return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)

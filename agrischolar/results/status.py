@@ -12,7 +12,6 @@ from typing import Literal
 
 import psutil
 
-from agrischolar.errors import InputError
 from agrischolar.reading.atomic import replacing
 
 FORMAT_VERSION = 1
@@ -70,11 +69,12 @@ def _is_gone(host: str, pid: int, written_s: float) -> bool:
 
 
 def _from_store(folder: Path) -> Status:
-    from agrischolar.results.folder import STORE
+    from agrischolar.results.folder import STORE, require_backtest
     from agrischolar.results.store import Store
 
-    if not (folder / STORE).is_file() or not (folder / STORE).stat().st_size:
-        raise InputError(f"{folder} holds no backtest. Name the folder that was given as --out.")
+    require_backtest(folder)
+    if not (folder / STORE).stat().st_size:  # opening it would write to it
+        return Status("stopped", 0, 0, 0)
     with closing(Store(folder / STORE)) as store:
         counts = Counter(status for _, status in store.seasons().values())
     state: Literal["stopped", "finished"] = "stopped" if counts["running"] else "finished"

@@ -14,11 +14,12 @@ import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
 from datetime import date
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
+
+from pydantic import BaseModel
 
 from agrischolar.config.tracking import TrackingSettings
 from agrischolar.errors import InputError
@@ -37,11 +38,10 @@ _MARK_EVERY = 20  # seasons; writing one again after a crash costs less than a c
 _SECRETS = ("PGPASSWORD", "MLFLOW_TRACKING_PASSWORD", "MLFLOW_TRACKING_TOKEN")
 
 
-@dataclass(frozen=True)
-class Destination:
-    name: str
-    tracking: TrackingSettings
-    trials: Trials
+class Destination(BaseModel):
+    name: str = "experiment"
+    tracking: TrackingSettings = TrackingSettings()
+    trials: Trials = "all"
 
     def check(self) -> None:
         scheme = (self.tracking.optuna_url or "").partition("://")[0]
@@ -288,6 +288,7 @@ def trackers(
             store.forget_tracking("studied")
         store.set_note("studies", studies)
         store.set_note("backtest", backtest)
+        store.set_note("destination", where.model_dump_json())
     load_mlflow()
     runs = _Runs(state, where, backtest, say)
     runs.shared_calls = shared_calls
