@@ -12,15 +12,16 @@ from agrischolar.agents.moves import doses_by_day, spread, with_dose
 from agrischolar.agents.optimization import SearchResult
 from agrischolar.agents.space import Space
 from agrischolar.agents.trigger import Trigger
-from agrischolar.agents.verification import Completion
+from agrischolar.agents.verification import Completion, Judge
 from agrischolar.agents.view import WEEK, WeekView
 from agrischolar.config.variant import Cutoff
 from agrischolar.farm.plan import UREA, WATER, Action, Plan
-from agrischolar.weather.record import Floats, Weather
+from agrischolar.weather.record import VARIABLES, Floats, Weather
 
 _STEP_KG_HA, _LAST_DOSE_STEP_KG_HA = 20, 10
 # One dry analog would talk a rainfed field out of nitrogen that it can't make up later.
 _ANALOGS_FOR_UREA = {"irrigated": 3, "rainfed": 5}
+_LEAST_FORECAST_DAYS, _ANALOGS_FOR_A_FORECAST = 5, 5
 _NOTICEABLE_STRESS = 0.005
 _UREA_NOTICE_DAYS = 10  # until next week's dose would have turned into nitrate
 
@@ -32,10 +33,15 @@ def frugal_search(
     trigger = Trigger(view.field, view.issued, depletion, cutoff.irrigation_step_mm)
     if view.field.irrigated:
         judge = judge.completing(_later_irrigation(trigger, space))
+    due_mm = 0.0
+    if space.this_week.irrigation_mm.high:
+        driest = _without_unforecast_rain(view)
+        due_mm = trigger.schedule(driest, space, today, Plan()).on(today).irrigation_mm
+        if due_mm and len(view.forecast) < _LEAST_FORECAST_DAYS:
+            judge = _widened(judge, view, _ANALOGS_FOR_A_FORECAST)
     first = Heat(space, judge, cutoff, start.only(UREA))
     if space.this_week.irrigation_mm.high:
-        due = trigger.schedule(judge.weathers[0], space, today, Plan()).on(today)
-        _choose_water(first, view, due.irrigation_mm)
+        _choose_water(first, view, due_mm)
     if view.week == 0 and (later := _later_urea(first)):
         first.push(UREA, min(later), _STEP_KG_HA)
     planned = first.plan
@@ -43,10 +49,21 @@ def frugal_search(
         return first.result()
 
     years = _ANALOGS_FOR_UREA["irrigated" if view.field.irrigated else "rainfed"]
-    weathers = list(view.outlooks.values())[: max(years, len(judge.weathers))]
-    final = Heat(space, judge.over(weathers), cutoff, planned)
+    final = Heat(space, _widened(judge, view, years), cutoff, planned)
     _settle_urea(final, first.plan)
     return final.result(first.result())
+
+
+def _widened(judge: Judge, view: WeekView, years: int) -> Judge:
+    return judge.over(list(view.outlooks.values())[: max(years, len(judge.weathers))])
+
+
+def _without_unforecast_rain(view: WeekView) -> Weather:
+    """The coming week, without a shower that only an analog year promises."""
+    outlook = view.judge.weathers[0]
+    values, today = outlook.values.copy(), (view.date - outlook.start).days
+    values[today + len(view.forecast) : today + 7, VARIABLES.index("rain_mm")] = 0
+    return Weather(outlook.start, values)
 
 
 def _later_irrigation(trigger: Trigger, space: Space) -> Completion:

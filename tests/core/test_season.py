@@ -15,7 +15,7 @@ from agrischolar.farm.crop import stage_on
 from agrischolar.harness import World, replay
 from agrischolar.policies.calendar import calendar_plan
 from agrischolar.prepare import prepare
-from agrischolar.season import _view, issued_plan
+from agrischolar.season import issued_plan, week_view
 from agrischolar.weather.record import DAY, Weather
 from tests.builders import REGION, make_job, make_jobs, run, short
 
@@ -101,7 +101,7 @@ def test_a_drought_that_water_would_prevent_does_not_hurry_the_stages(tmp_path):
     job = make_job(tmp_path, {"years": 2007, "sowing": {"date": "10-15"}})
     season = job.world.season
     issued = Plan(Action(season.date_of(week), 25, 40) for week in (0, 2, 4, 6))
-    view = _view(season, job.world.known_in(7), 7, issued, job.engine)
+    view = week_view(season, job.world.known_in(7), 7, issued, job.policy(), job.engine)
     water = Plan(Action(day, 0, 60) for day, _ in view.weeks_ahead)
     left_alone, watered = (
         [stage_on(day, season.field.crop, one.outcome.phenology) for day, _ in view.weeks_ahead]
@@ -169,7 +169,8 @@ def test_the_texts_reason_is_a_simulated_difference(whole):
 
     job, today = whole[0], date.fromisoformat(advisory["date"])
     issued = issued_plan(whole[2][: week.week])
-    view = _view(job.world.season, job.world.known_in(week.week), week.week, issued, job.engine)
+    known = job.world.known_in(week.week)
+    view = week_view(job.world.season, known, week.week, issued, job.policy(), job.engine)
     rest = Plan([Action(today, 0, advisory["irrigation_mm"])]) + Plan.from_rows(week.state["later"])
     gain = advisory["projected_profit"] - view.judge.require(rest)[0].reward.profit
     assert re.search(rf"this urea gives [^.]* INR {round(gain):,} more profit", advisory["text"])
