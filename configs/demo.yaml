@@ -1,9 +1,17 @@
-# The demo: three seasons, with about a quarter of the paper's trials so that it ends in minutes.
+# The demo: three seasons. So that it ends in minutes, `guideline` has about a quarter of the
+# paper's trials, and `tuned` and `foresight` search far less than they do by default.
 name: demo
 engine: dssat
 seed: 42
 oni: none
-variants: [pop, guideline, zero]
+variants:
+  - pop
+  - guideline
+  - fast
+  - zero
+  - threshold
+  - {name: tuned, budget: 60}
+  - {name: foresight, budget: 100}
 search: {trials: 8, trials_per_week_left: 1}
 
 regions:

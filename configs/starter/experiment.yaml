@@ -8,7 +8,7 @@ oni: none # or noaa, or a file: the El Nino index helps to choose analog years
 
 # pop is the fixed calendar that the others are compared with. Also: fast, loose, unbounded,
 # and the yardsticks tuned, threshold and foresight (a ceiling, not advice).
-variants: [pop, guideline, zero]
+variants: [pop, guideline, fast, zero]
 
 # The paper's budget is 25 and 4: about a minute for each searched season.
 search: {trials: 8, trials_per_week_left: 1}
