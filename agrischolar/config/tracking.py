@@ -31,7 +31,7 @@ def _checked(url: str, schemes: tuple[str, ...], example: str, secret_in: str) -
     return url.rstrip("/")
 
 
-def prefect_url(url: str) -> str:
+def _prefect_url(url: str) -> str:
     secret_in = "PREFECT_API_AUTH_STRING or PREFECT_API_KEY"
     url = _checked(url, ("http", "https"), "http://host:4200/api", secret_in)
     return url if urlsplit(url).path else f"{url}/api"
@@ -48,6 +48,6 @@ def _optuna_url(url: str) -> str:
 
 
 class TrackingSettings(Section):
-    prefect_url: Annotated[str, AfterValidator(prefect_url)] | None = None
+    prefect_url: Annotated[str, AfterValidator(_prefect_url)] | None = None
     mlflow_url: Annotated[str, AfterValidator(_mlflow_url)] | None = None
     optuna_url: Annotated[str, AfterValidator(_optuna_url)] | None = None
