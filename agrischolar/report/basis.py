@@ -44,7 +44,7 @@ def shortfall(backtest: Backtest) -> str:
         return ""
     total = counted(counts["ok"] + counts["failed"] + counts["unfinished"], "season")
     return (
-        f"Of {total} (one for each variant), {' and '.join(parts)}. Comparisons use only the "
+        f"Of {total}, counting each variant's, {' and '.join(parts)}. Comparisons use only the "
         "years that every variant finished in a region, which may flatter a variant that fails."
     )
 
@@ -133,7 +133,7 @@ def _model(backtest: Backtest) -> list[str]:
 def _seasons(backtest: Backtest) -> list[str]:
     seasons = backtest.seasons
     lines = [
-        shortfall(backtest) or f"{len(seasons):,} finished, counting each variant; none failed."
+        shortfall(backtest) or f"{len(seasons):,} finished, counting each variant's; none failed."
     ]
     if died := int(seasons["crop_failed"].sum()):
         lines.append(f"The crop died in {died:,}. That is a result, and counts with its penalty.")

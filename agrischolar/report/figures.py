@@ -78,7 +78,7 @@ def gains(group: Group, looks: Looks) -> Picture:
         axes.annotate(
             number(gap.mean, SIGNED),
             (gap.mean, row),
-            (0, 5),
+            (0, 6),
             textcoords="offset points",
             horizontalalignment="center",
             fontsize=8,
@@ -165,6 +165,8 @@ def ranked(
     if not all(math.isnan(gap.low) for gap in gaps.values()):
         clear = sum(gap.low > 0 for gap in gaps.values())
         caption += f", and its 95% interval is above zero in {clear:,}"
+    if not named:
+        caption += f". It does best in {order[0]} and worst in {order[-1]}"
     return _picture(axes, name, f"{caption}.")
 
 

@@ -39,8 +39,11 @@ def finding(group: Group) -> Finding:
     share = f" ({100 * gap.mean / profit[other]:.1f}%)" if profit[other] > 0 else ""
     headline = (
         f"{best} earned the most: {number(gap.mean)} {money}{share} more than {other} on average, "
-        f"ahead in {gap.won:,} of {group.extent}{_how_surely(gap)}."
+        f"ahead in {gap.won:,} of {group.extent}{_how_surely(gap)}"
     )
+    # A sure lead over the calendar must not read as a sure first place.
+    if gap.low > 0 and not group.gap(best, ranked[1]).low > 0:
+        headline += f", though {ranked[1]} may be as good"
     details = (
         _why(group, best, other),
         _where_not(group, best, other),
@@ -49,7 +52,7 @@ def finding(group: Group) -> Finding:
         _unfit(group, best),
         _fallbacks(group, best),
     )
-    return Finding(headline, tuple(filter(None, details)))
+    return Finding(f"{headline}.", tuple(filter(None, details)))
 
 
 def _how_surely(gap: Gap) -> str:

@@ -112,15 +112,11 @@ def _results(groups: Sequence[Group], palette: Looks) -> list[Section]:
     return [
         Section(
             "gain",
-            "How much, and how surely",
-            pictures=[figures.gains(group, palette) for group in rivalled],
-            tables=[tables.risk(group) for group in groups],
-        ),
-        Section(
-            "sources",
-            "Where the difference comes from",
-            pictures=[figures.sources(group, palette) for group in rivalled],
-            tables=[tables.sources(group) for group in rivalled],
+            "The gain, and where it comes from",
+            pictures=[
+                draw(group, palette) for draw in (figures.gains, figures.sources) for group in rivalled
+            ],
+            tables=[*map(tables.sources, rivalled), *map(tables.risk, groups)],
         ),
         by_season("seasons", "Yield and profit by season", "yield", "profit"),
         by_season("losses", "Drainage and leaching", "drainage", "leaching"),

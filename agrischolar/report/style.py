@@ -71,6 +71,8 @@ def drawing(names: Iterable[str]) -> Iterator[None]:
         "axes.spines.right": False,
         "axes.edgecolor": "#999999",
         "axes.axisbelow": True,
+        "figure.constrained_layout.h_pad": 0.07,
+        "figure.constrained_layout.w_pad": 0.07,
         "grid.color": RULE,
         "grid.linewidth": 0.6,
         "legend.frameon": False,

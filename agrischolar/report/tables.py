@@ -54,7 +54,7 @@ def comparison(group: Group) -> Table:
     caption = f"{group.title}: means of {group.extent}."
     if group.left_out:
         caption += f" {group.left_out:,} more left out, which some variant didn't finish."
-    frame = group.comparison.sort_values("profit", ascending=False, kind="stable")
+    frame = group.comparison.sort_values(["is_ceiling", "profit"], ascending=[True, False])
     return Table(f"comparison-{group.slug}", caption, frame, _comparison_columns(group.money))
 
 

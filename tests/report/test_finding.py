@@ -52,7 +52,9 @@ def test_a_ceiling_never_wins_whatever_its_name(tmp_path):
 
 def test_a_close_runner_up_and_the_tuned_calendar_are_named(tmp_path):
     yields = {"pop": 4000, "tuned": 5000, "fast": 5110, "guideline": erratic}
-    _, runner_up, tuned = finding(group_of(tmp_path, yields)).details
+    found = finding(group_of(tmp_path, yields))
+    assert found.headline.endswith("though guideline may be as good.")
+    _, runner_up, tuned = found.details
     assert "guideline, the runner-up, is 200 INR/ha, but that may be chance" in runner_up
     assert "tuned, the best fixed calendar, is 2,200 INR/ha, which is unlikely" in tuned
 
