@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from agrischolar.farm.plan import Action, Plan
     from agrischolar.flows.driver import BacktestResult
     from agrischolar.policies.base import Decision, Policy
+    from agrischolar.week import Week, open_week
 
 __all__ = [
     "Action",
@@ -31,11 +32,13 @@ __all__ = [
     "Plan",
     "Policy",
     "SeasonError",
+    "Week",
     "WeekView",
     "backtest",
     "check",
     "demo",
     "init",
+    "open_week",
     "simulate",
 ]
 
@@ -48,6 +51,7 @@ _HOMES = {
     "farm.plan": ("Action", "Plan"),
     "flows.driver": ("BacktestResult",),
     "policies.base": ("Decision", "Policy"),
+    "week": ("Week", "open_week"),
 }
 
 

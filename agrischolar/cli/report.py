@@ -1,15 +1,15 @@
 """agrischolar report"""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from agrischolar.cli import options
 from agrischolar.errors import InputError
 
 
 def report(
-    folder: Annotated[Path, typer.Argument(help="A backtest's folder.", show_default=False)],
+    folder: options.Folder,
     ppp: Annotated[bool, typer.Option("--ppp", help="Show money in PPP dollars.")] = False,
     rate: Annotated[
         list[str] | None,

@@ -58,6 +58,9 @@ const line = (points, stroke, more = {}) =>
   svg("polyline", { points: points.join(" "), fill: "none", stroke, "stroke-width": 1.7, ...more });
 const daily = (values, x, y) => values.map((value, day) => [x(day), y(value)]);
 const tip = (words) => svg("title", {}, words);
+const band = (x, y, week, low, high, fill, words) => svg("rect",
+  { x: x(7 * week - 2.5), width: x(5) - x(0), y: y(high), height: y(low) - y(high), fill, opacity: 0.2 },
+  tip(words));
 
 function dailyCharts(season, other, frame, colour) {
   const { rain_mm, soil_water_mm, water_stress, n_stress } = season.daily;
@@ -80,10 +83,9 @@ function doseChart(title, unit, [dose, low, high], season, other, frame, colour)
   const weeks = season.weeks, theirs = other?.weeks[dose] ?? [];
   const note = `Dots: the dose. Bars: the bounds on a dose.${theirs.length ? ` Rings: ${other.variant}.` : ""}`;
   return chart(title, unit, note, frame, Math.max(10, ...weeks[high], ...weeks[dose], ...theirs), (x, y) => [
-    weeks.week.map((week, n) => weeks[high][n] > weeks[low][n] && svg("rect", {
-      x: x(7 * week - 2.5), width: x(5) - x(0), y: y(weeks[high][n]),
-      height: y(weeks[low][n]) - y(weeks[high][n]), fill: colour, opacity: 0.2,
-    }, tip(`Week ${week}: nothing, or ${weeks[low][n]} to ${weeks[high][n]} ${unit}`))),
+    weeks.week.map((week, n) => weeks[high][n] > weeks[low][n] &&
+      band(x, y, week, weeks[low][n], weeks[high][n], colour,
+        `Week ${week}: nothing, or ${weeks[low][n]} to ${weeks[high][n]} ${unit}`)),
     theirs.map((amount, n) => amount > 0 &&
       svg("circle", { cx: x(7 * other.weeks.week[n]), cy: y(amount), r: 5, fill: "none", stroke: GREY })),
     weeks.week.map((week, n) => svg("circle",
@@ -95,18 +97,18 @@ function doseChart(title, unit, [dose, low, high], season, other, frame, colour)
 function yieldChart(season, frame, colour) {
   const weeks = season.weeks, final = season.yield_kg_ha, projected = weeks.projected_yield_kg_ha;
   const low = weeks.projected_yield_low_kg_ha, high = weeks.projected_yield_high_kg_ha ?? [];
-  const ranged = high.length > 0 && !high.includes(null);
-  const note = `Dots: each week's projection${ranged ? ", in its range" : ""}.` +
+  const ranged = high.some((value) => value != null);
+  const note = `Dots: each week's projection.${ranged ? " Bars: its range over analog years." : ""}` +
     (final == null ? "" : ` Dashed: the final ${number(final)} kg/ha.`);
   return chart("Yield", "kg/ha", note, frame, Math.max(final, ...projected, ...high), (x, y) => {
-    const points = (values) => values.map((value, n) => [x(7 * weeks.week[n]), y(value)]);
+    const points = projected.map((value, n) => [x(7 * weeks.week[n]), y(value)]);
     return [
-      ranged && svg("polygon",
-        { points: [...points(low), ...points(high).reverse()].join(" "), fill: colour, opacity: 0.2 }),
+      high.map((most, n) => most != null && band(x, y, weeks.week[n], low[n], most, colour,
+        `Week ${weeks.week[n]}: ${number(low[n])} to ${number(most)} kg/ha`)),
       final != null && line([[x(0), y(final)], [x(frame.days), y(final)]], INK,
         { "stroke-width": 1.1, "stroke-dasharray": "6 4" }),
-      line(points(projected), colour),
-      points(projected).map(([cx, cy], n) => svg("circle", { cx, cy, r: 3, fill: colour },
+      line(points, colour),
+      points.map(([cx, cy], n) => svg("circle", { cx, cy, r: 3, fill: colour },
         tip(`Week ${weeks.week[n]}: ${number(projected[n])} kg/ha`))),
     ];
   });

@@ -114,7 +114,9 @@ def _results(groups: Sequence[Group], palette: Looks) -> list[Section]:
             "gain",
             "The gain, and where it comes from",
             pictures=[
-                draw(group, palette) for draw in (figures.gains, figures.sources) for group in rivalled
+                draw(group, palette)
+                for draw in (figures.gains, figures.sources)
+                for group in rivalled
             ],
             tables=[*map(tables.sources, rivalled), *map(tables.risk, groups)],
         ),

@@ -63,7 +63,7 @@ def make_folder(
                 record = replace(season, columns=season.columns | own)
             for week in weeks:
                 store.add_week(key, week)
-            store.finish(key, record)
+            store.finish(key, record, {})
         seasons, advisories = read_tables(store, keys)
     write_csv(folder / "seasons.csv", seasons)
     write_csv(folder / "advisories.csv", advisories)
