@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from agrischolar.advisory.projection import project
+from agrischolar.advisory.projection import Projection, project
 from agrischolar.advisory.text import advisory_text
 from agrischolar.agents.optimization import SearchResult
 from agrischolar.agents.verification import Evaluation, Judge
@@ -19,7 +19,8 @@ from agrischolar.errors import SeasonError
 from agrischolar.farm.field import Field
 from agrischolar.farm.limits import Bounds, Range
 from agrischolar.farm.plan import INPUTS, Action, Plan
-from agrischolar.policies.base import Decision, Policy
+from agrischolar.farm.supply import UNLIMITED, Supply
+from agrischolar.policies.base import Decision, Policy, State
 from agrischolar.records import StudyRecord, TrialRecord, WeekRecord
 from agrischolar.seeds import derive_seed
 from agrischolar.weather.analogs import SeasonDates, rank_analogs, splice
@@ -69,6 +70,13 @@ class Known:
     oni: Oni | None
 
 
+@dataclass(frozen=True)
+class Advice:
+    record: WeekRecord
+    decision: Decision
+    projection: Projection
+
+
 def issued_plan(history: Sequence[WeekRecord]) -> Plan:
     advisories = (record.advisory for record in history)
     return Plan.from_rows((a["date"], a["urea_n_kg_ha"], a["irrigation_mm"]) for a in advisories)
@@ -85,9 +93,13 @@ def step(
 def advise(
     season: Season, view: WeekView, history: Sequence[WeekRecord], policy: Policy
 ) -> WeekRecord:
+    state = history[-1].state if history else policy.start(season.field)
+    return advise_from(season, view, state, policy).record
+
+
+def advise_from(season: Season, view: WeekView, state: State, policy: Policy) -> Advice:
     # Through JSON both ways, so that a resumed season sees what an unbroken one does.
-    state = json.loads(json.dumps(history[-1].state if history else policy.start(season.field)))
-    decision, state = policy.decide(view, state)
+    decision, state = policy.decide(view, json.loads(json.dumps(state)))
     action = Action(view.date, decision.urea_n_kg_ha, decision.irrigation_mm)
     bounds = _checked_bounds(view, decision, action)
     searches = decision.searches
@@ -122,7 +134,7 @@ def advise(
         **projection.uncertainty,
     }
     studies = [part for one in searches for part in (one.heat, one) if part]
-    return WeekRecord(
+    record = WeekRecord(
         week=view.week,
         advisory=advisory,
         state=json.loads(json.dumps(state)),
@@ -131,12 +143,22 @@ def advise(
         studies=[_study(one, chosen if one is studies[-1] else None) for one in studies],
         calls=list(decision.calls),
     )
+    return Advice(record, decision, projection)
 
 
 def week_view(
-    season: Season, known: Known, week: int, issued: Plan, policy: Policy, engine: Engine
+    season: Season,
+    known: Known,
+    week: int,
+    issued: Plan,
+    policy: Policy,
+    engine: Engine,
+    *,
+    days_late: int = 0,
+    supply: Supply = UNLIMITED,
 ) -> WeekView | None:
-    field, today = season.field, season.date_of(week)
+    """A real field's advisory may fall some days into its week; the later ones follow suit."""
+    field, today = season.field, season.date_of(week) + days_late * DAY
     if (known.observed.end + DAY, known.forecast.start) != (today, today):
         raise ValueError(f"the observations must end, and the forecast start, on {today}")
     ranked = rank_analogs(known.observed, known.oni, season.dates, today, season.analog_selection)
@@ -154,7 +176,7 @@ def week_view(
     so_far = judge.require(Plan())[0].outcome
     if so_far.phenology.end < today:
         return None
-    days = [season.date_of(later) for later in range(week, season.weeks)]
+    days = [today + later * WEEK for later in range(season.weeks - week)]
     projection = unhurried(field, judge, so_far, days)
     return WeekView(
         week=week,
@@ -172,6 +194,7 @@ def week_view(
         judge=judge.over(list(outlooks.values())[:analogs], worst_share),
         seed=derive_seed(season.seed, week, "policy"),
         outlooks=outlooks,
+        supply=supply,
     )
 
 

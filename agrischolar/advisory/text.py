@@ -35,7 +35,7 @@ def advisory_text(
 
 def _stage(view: WeekView) -> str:
     crop = view.crop
-    age = f"{7 * view.week} days after sowing" if view.week else "the day of sowing"
+    age = f"{view.age_days} days after sowing" if view.age_days else "the day of sowing"
     text = f"{crop.stage}, {age}. The soil holds {crop.available_water:.0%} of its usable water."
     for noun, stress in (("water", crop.water_stress), ("nitrogen", crop.n_stress)):
         if stress >= _NOTICEABLE_STRESS:

@@ -4,6 +4,7 @@ It starts from last week's urea, and lets later irrigation follow a trigger. A f
 this week's water, and whether urea can wait. If it can't, a second sizes it on more analog years.
 """
 
+from collections.abc import Callable
 from datetime import date
 from functools import cache
 
@@ -22,6 +23,7 @@ _STEP_KG_HA, _LAST_DOSE_STEP_KG_HA = 20, 10
 # One dry analog would talk a rainfed field out of nitrogen that it can't make up later.
 _ANALOGS_FOR_UREA = {"irrigated": 3, "rainfed": 5}
 _LEAST_FORECAST_DAYS, _ANALOGS_FOR_A_FORECAST = 5, 5
+_ANALOGS_TO_GROW = 3
 _NOTICEABLE_STRESS = 0.005
 _UREA_NOTICE_DAYS = 10  # until next week's dose would have turned into nitrate
 
@@ -54,6 +56,20 @@ def frugal_search(
     return final.result(first.result())
 
 
+def grown(
+    view: WeekView, space: Space, start: Plan, depletion: float, more: Callable[[Plan], Plan]
+) -> Plan:
+    """The urea of `start`, with `more` for as long as that pays. For a season joined midway."""
+    judge, cutoff = view.judge.over(view.judge.weathers[:_ANALOGS_TO_GROW]), Cutoff()
+    if view.field.irrigated:
+        trigger = Trigger(view.field, view.issued, depletion, cutoff.irrigation_step_mm)
+        judge = judge.completing(_later_irrigation(trigger, space))
+    heat = Heat(space, judge, cutoff, start)
+    while heat.challenge(more(heat.plan.only(UREA))):
+        pass
+    return heat.plan.only(UREA)
+
+
 def _widened(judge: Judge, view: WeekView, years: int) -> Judge:
     return judge.over(list(view.outlooks.values())[: max(years, len(judge.weathers))])
 
@@ -79,7 +95,8 @@ def _later_irrigation(trigger: Trigger, space: Space) -> Completion:
 
 def _choose_water(heat: Heat, view: WeekView, due_mm: float) -> None:
     today, allowed = view.date, heat.space.this_week.irrigation_mm
-    if due_mm or _stress_ahead(heat.leader.outcome.daily.water_stress, view, 7):
+    days = (view.supply.next_turn(today) - today).days
+    if due_mm or _stress_ahead(heat.leader.outcome.daily.water_stress, view, days):
         least = max(allowed.low, 1)
         if heat.challenge(with_dose(heat.plan, WATER, today, due_mm or least)):
             other = allowed.high if heat.given(WATER) <= least else least
@@ -126,7 +143,9 @@ def _settle_urea(heat: Heat, proposed: Plan) -> None:
 
 def _put_off(heat: Heat) -> list[Plan]:
     """This week's urea given next week instead, or along with the next planned dose."""
-    today, rivals = heat.space.today, []
+    today, rivals = heat.space.today, list[Plan]()
+    if heat.space.supply.urea_overdue:
+        return rivals
     if _largest_next_week_kg_ha(heat.space):
         rivals.append(_moved(heat, today, today + WEEK))
     if later := _later_urea(heat):
@@ -163,4 +182,4 @@ def _largest_next_week_kg_ha(space: Space) -> float:
 
 
 def _stress_ahead(daily: Floats, view: WeekView, days: int) -> bool:
-    return bool((daily[7 * view.week :][:days] > _NOTICEABLE_STRESS).any())
+    return bool((daily[view.age_days :][:days] > _NOTICEABLE_STRESS).any())

@@ -37,7 +37,7 @@ class Situation:
             crop=field.crop.name,
             water="irrigated" if field.irrigated else "rainfed",
             stage=crop.stage,
-            days_after_sowing=7 * view.week,
+            days_after_sowing=view.age_days,
             available_water=crop.available_water,
             rain_past_week_mm=view.rain_past_week_mm,
             rain_forecast_mm=view.rain_forecast_mm,

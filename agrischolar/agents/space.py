@@ -10,6 +10,7 @@ from agrischolar.config.guidance import Guidance, Structure
 from agrischolar.farm.field import Field
 from agrischolar.farm.limits import Allowance, Bounds, Range
 from agrischolar.farm.plan import INPUTS, Action, Input, Plan
+from agrischolar.farm.supply import UNLIMITED, Supply
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class Space:
     today: date
     bounds: dict[date, Bounds]
     allowances: dict[Input, Allowance]
+    supply: Supply = UNLIMITED
 
     @classmethod
     def build(
@@ -52,7 +54,22 @@ class Space:
     @classmethod
     def of_guideline(cls, view: WeekView) -> "Space":
         stages = ((view.date, view.crop.stage), *view.weeks_ahead)
-        return cls.by_stage(view.field, view.issued, stages, view.guidance)
+        space = cls.by_stage(view.field, view.issued, stages, view.guidance)
+        return space.supplied(view.supply, view.issued)
+
+    @classmethod
+    def of(cls, view: WeekView, bounds: dict[date, Bounds], structure: Structure) -> "Space":
+        space = cls.build(view.field, view.issued, bounds, structure)
+        return space.supplied(view.supply, view.issued)
+
+    def supplied(self, supply: Supply, issued: Plan) -> "Space":
+        """Narrowed to what the farm can give."""
+        return Space(
+            self.today,
+            {day: supply.bounds(day, bounds, issued) for day, bounds in self.bounds.items()},
+            {name: supply.allowance(name, left) for name, left in self.allowances.items()},
+            supply,
+        )
 
     def range(self, day: date, name: Input) -> Range:
         """What may be given on `day` if nothing more is spent before it."""

@@ -72,7 +72,7 @@ class Trigger:
         reference_mm = 0.0135 * ((days.tmin_c + days.tmax_c) / 2 + 17.8) * days.radiation_mj_m2
         demand_mm = (reference_mm[:count] / 2.45 * self._coefficients[:count]).tolist()
         water_mm = days.rain_mm[:count].tolist()
-        for action in (self._issued + given).actions:
+        for action in (self._issued + space.supply.delivered(given)).actions:
             if 0 <= (index := (action.date - start).days) < count:
                 water_mm[index] += action.irrigation_mm
 
@@ -81,11 +81,13 @@ class Trigger:
             left = left.spend(dose)
         stores, done, actions = _Stores(*self._at_start), 0, []
         for day, bounds in space.bounds.items():
-            today, allowed = (day - start).days, left.narrow(bounds.irrigation_mm)
+            today = ((space.supply.water_day(day) or day) - start).days
+            allowed = left.narrow(bounds.irrigation_mm)
             if day < first_day or today >= count or not allowed.high:
                 continue
             self._advance(stores, range(done, today), water_mm, demand_mm)
-            done, week = today, range(today, min(today + 7, count))
+            next_turn = (space.supply.next_turn(day) - start).days
+            done, week = today, range(today, min(next_turn, count))
             unwatered = _Stores(stores.roots, stores.below)
             if self._advance(unwatered, week, water_mm, demand_mm) > self._depletion:
                 # Back to full by the week's end, less what the rain will bring.

@@ -10,6 +10,7 @@ from agrischolar.engines.base import Outcome
 from agrischolar.farm.crop import stage_on
 from agrischolar.farm.field import Field
 from agrischolar.farm.plan import Action, Plan
+from agrischolar.farm.supply import UNLIMITED, Supply
 from agrischolar.weather.record import Weather
 
 WEEK = timedelta(days=7)
@@ -33,8 +34,10 @@ class CropState:
 class WeekView:
     week: int
     date: date
+    """The first day of `week` in a backtest; any of its days for a real field."""
     field: Field
     issued: Plan
+    """What was applied: the earlier advice in a backtest, the farmer's log for a real field."""
     crop: CropState
     weeks_ahead: Schedule
     """The date and projected stage of each later advisory."""
@@ -52,6 +55,11 @@ class WeekView:
     seed: int
     outlooks: dict[int, Weather]
     """The season's weather by analog year, nearest first: the judge's and a few more."""
+    supply: Supply = UNLIMITED
+
+    @property
+    def age_days(self) -> int:
+        return (self.date - self.field.sowing_date).days
 
     @property
     def rain_past_week_mm(self) -> float:

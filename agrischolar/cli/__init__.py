@@ -9,7 +9,9 @@ from typing import Annotated, Any
 import typer
 
 from agrischolar.cli import (
+    advise,
     backtest,
+    calibrate,
     check,
     compare,
     demo,
@@ -24,8 +26,9 @@ from agrischolar.cli import (
     sync,
     ui,
     weather,
+    whatif,
 )
-from agrischolar.errors import InputError
+from agrischolar.errors import InputError, SeasonError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(demo.demo)
@@ -38,6 +41,9 @@ app.command()(deploy.deploy)
 app.command()(report.report)
 app.command()(ui.ui)
 app.command()(compare.compare)
+app.command()(advise.advise)
+app.command()(whatif.whatif)
+app.command()(calibrate.calibrate)
 app.command()(simulate.simulate)
 app.command()(weather.weather)
 app.command()(llm_check.llm_check)
@@ -73,3 +79,6 @@ def main() -> None:
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
+    except SeasonError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(1)

@@ -14,3 +14,4 @@ def init(folder: Annotated[Path, typer.Argument(help="Where to write.")] = Path(
     for path in api.init(folder):
         print(f"Wrote {path}")
     print(f"Next: agrischolar check {shlex.quote(str(folder / 'experiment.yaml'))}")
+    print(f"  or: agrischolar advise {shlex.quote(str(folder / 'field.yaml'))} --date 2010-07-09")

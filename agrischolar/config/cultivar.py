@@ -1,11 +1,13 @@
-"""A region's `cultivar:`, which is a stock name, a calibration, or one of those for each engine."""
+"""A region's `cultivar:`, as a stock name, a calibration or its file, or one for each engine."""
 
-from typing import Annotated, Any, Self
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationInfo, model_validator
 
-from agrischolar.config.base import Amount, Section
+from agrischolar.config.base import Amount, Count, Section
 from agrischolar.config.crop import crop_file
+from agrischolar.config.files import read_settings
 from agrischolar.errors import InputError
 from agrischolar.farm.crop import Cultivar
 
@@ -32,9 +34,33 @@ class OneCultivar(Section):
         return self
 
 
+class Calibration(Section):
+    """What `agrischolar calibrate` records beside a cultivar."""
+
+    format_version: Literal[1]
+    crop: str
+    engine: str
+    rows: Count
+    """Those that it was fitted to."""
+    held_out_rows: Count
+    held_out_rmse: dict[str, dict[Literal["stock", "calibrated"], Amount]]
+
+
 class CultivarSettings(OneCultivar):
     dssat: OneCultivar | None = None
     apsim: OneCultivar | None = None
+    calibration: Annotated[Calibration | None, Field(exclude=True)] = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_file(cls, given: Any, info: ValidationInfo) -> Any:
+        if isinstance(given, dict) and given.keys() == {"file"}:
+            given = str(given["file"])
+        elif not (isinstance(given, str) and given.lower().endswith((".yaml", ".yml"))):
+            return given
+        folder = (info.context or {}).get("folder", Path.cwd())
+        own = read_settings(Path(folder, Path(given).expanduser()), _CultivarFile)
+        return {key: getattr(own, key) for key in own.model_fields_set}
 
     @model_validator(mode="after")
     def _shared_or_by_engine(self) -> Self:
@@ -43,11 +69,19 @@ class CultivarSettings(OneCultivar):
         return self
 
 
+class _CultivarFile(OneCultivar):
+    calibration: Calibration | None = None
+
+
 def build_cultivar(settings: CultivarSettings | None, crop: str, engine: str) -> Cultivar:
     data = crop_file(crop)
     stock = data.apsim if engine == "apsim" and data.apsim else data.dssat
     if settings is None:
         return Cultivar(stock.cultivar)
+    if settings.calibration and settings.calibration.crop != crop:
+        raise InputError(
+            f"The cultivar is calibrated for {settings.calibration.crop}, not {crop}. Name another."
+        )
     chosen: OneCultivar | None = settings
     if settings.dssat or settings.apsim:
         # A user's own engine gets DSSAT's, as it does from the stock entries.

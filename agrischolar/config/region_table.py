@@ -1,7 +1,8 @@
 """`regions:` as a table with a row for each, over shared defaults."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +35,11 @@ _FORMS = {
     "soil": ({"preset"}, {"file", "id"}, {"sand_pct", "clay_pct"}),
     "sowing": ({"date"}, {"start", "end"}),
 }
+_PATHS = ("file", "guidance", "log", "rain_gauge")
+_SUFFIXES: dict[Keys, tuple[str, ...]] = {
+    ("cultivar",): (".yaml", ".yml"),
+    ("forecast",): (".csv", ".json", ".txt", ".xlsx"),
+}
 _KEYWORDS = (("water",), ("crop",), ("soil", "preset"), ("weather", "source"))
 
 
@@ -51,28 +57,41 @@ def expand_regions(given: Any, info: ValidationInfo) -> Any:
     if "file" not in given:
         raise ValueError("give a list, with '- ' before each region, or {file: regions.csv}")
     table = RegionTable.model_validate(given, context=info.context)
-    sheet = read_records(table.file, _score, limits.DATA_BYTES, "name,latitude,longitude")
+    regions, problems = [], []
+    for place, own in read_rows(table.file, Region.model_fields, "regions"):
+        if isinstance(own, InputError):
+            raise own
+        try:
+            regions.append(Region.model_validate(over(table.defaults, own), context=info.context))
+        except ValidationError as error:
+            problems += [f"{place}, {each.text}" for each in describe(error.errors())]
+    if problems:
+        raise refusal(["A region is its row's cells over `regions.defaults`:", *problems])
+    return regions
+
+
+def read_rows(
+    path: Path, known: Collection[str], noun: str, example: str = "name,latitude,longitude"
+) -> Iterator[tuple[str, dict[str, Any] | InputError]]:
+    """Each row's place, and its settings under the `known` keys or why they can't be read."""
+    sheet = read_records(path, partial(_score, known), limits.DATA_BYTES, example)
     if not 1 < len(sheet.rows) <= limits.REGIONS + 1:
         raise InputError(
-            f"{table.file} lists {len(sheet.rows) - 1:,} regions. Give 1 to {limits.REGIONS:,}."
+            f"{path} lists {len(sheet.rows) - 1:,} {noun}. Give 1 to {limits.REGIONS:,}."
         )
-    columns = _columns(sheet)
+    columns = _columns(sheet, known)
     mark = decimal_mark(
         cell
         for _, cells in sheet.rows[1:]
         for keys, cell in zip(columns, cells, strict=True)
         if keys and keys[-1] not in TEXT_KEYS
     )
-    regions, problems = [], []
     for line, cells in sheet.rows[1:]:
-        own = _settings(columns, cells, mark, table.file.parent, sheet.place(line))
+        place = sheet.place(line)
         try:
-            regions.append(Region.model_validate(_over(table.defaults, own), context=info.context))
-        except ValidationError as error:
-            problems += [f"{sheet.place(line)}, {each.text}" for each in describe(error.errors())]
-    if problems:
-        raise refusal(["A region is its row's cells over `regions.defaults`:", *problems])
-    return regions
+            yield place, _settings(columns, cells, mark, path.resolve().parent, place)
+        except InputError as error:
+            yield place, error
 
 
 def _keys(label: str) -> Keys:
@@ -81,20 +100,20 @@ def _keys(label: str) -> Keys:
     return (*keys, _SHORT_FORMS[first]) if not rest and first in _SHORT_FORMS else keys
 
 
-def _score(cells: Sequence[str]) -> int:
-    return sum(_keys(cell)[0] in Region.model_fields for cell in cells)
+def _score(known: Collection[str], cells: Sequence[str]) -> int:
+    return sum(_keys(cell)[0] in known for cell in cells)
 
 
-def _columns(sheet: Sheet) -> list[Keys]:
+def _columns(sheet: Sheet, known: Collection[str]) -> list[Keys]:
     """Each column's keys; none for one that is the user's own."""
     line, labels = sheet.rows[0]
     columns: list[Keys] = []
     for label in labels:
         keys = () if re.match(r"#|(note|comment|remark)s?$", label.lower()) else _keys(label)
-        if keys and keys[0] not in Region.model_fields:
+        if keys and keys[0] not in known:
             raise InputError(
                 f"{sheet.place(line)}: unknown column {quoted(label)}. "
-                f"{suggest(keys[0], list(Region.model_fields))} Start a heading with # to have its "
+                f"{suggest(keys[0], list(known))} Start a heading with # to have its "
                 "column ignored."
             )
         if keys and keys in columns:
@@ -113,7 +132,7 @@ def _settings(
         value: Any
         if cell[0] in "[{" and keys != ("name",):
             value = parse_yaml(cell, f"{place}, {keys[0]}").value
-        elif keys[-1] in ("file", "guidance"):
+        elif keys[-1] in _PATHS or cell.lower().endswith(_SUFFIXES.get(keys, ())):
             value = str(folder.joinpath(Path(cell).expanduser()))
         else:
             value = _scalar(cell.lower() if keys in _KEYWORDS else cell, keys[-1], mark, place)
@@ -136,7 +155,7 @@ def _scalar(cell: str, key: str, mark: Mark, place: str) -> Any:
     return value if number is None else number
 
 
-def _over(defaults: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+def over(defaults: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
     merged = dict(defaults)
     for key, value in own.items():
         default = defaults.get(key)

@@ -37,7 +37,7 @@ class LlmPolicy(AdvisoryPolicy):
 
         def search(this_week: Bounds | None) -> None:
             bounds = table | {view.date: this_week or table[view.date]}
-            space = Space.build(view.field, view.issued, bounds, structure)
+            space = Space.of(view, bounds, structure)
             tries = [Plan.from_rows(state["later"]), *(one.best.plan for one in rounds[-1:])]
             rounds.append(self.search(view, space, tries, len(rounds)))
 

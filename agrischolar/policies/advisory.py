@@ -26,7 +26,7 @@ class AdvisoryPolicy:
         return {"later": []}
 
     def decide(self, view: WeekView, state: State) -> tuple[Decision, State]:
-        space = Space.build(view.field, view.issued, self.bounds(view), self.structure(view))
+        space = Space.of(view, self.bounds(view), self.structure(view))
         result = self.search(view, space, [Plan.from_rows(state["later"])], round_index=0)
         source = "fixed" if isinstance(self.variant.bounds, BoundsSettings) else "guideline"
         decision = self.conclude(view, [result], source)

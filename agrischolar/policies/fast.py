@@ -17,7 +17,7 @@ class FastPolicy(AdvisoryPolicy):
     def search(
         self, view: WeekView, space: Space, first_tries: list[Plan], round_index: int
     ) -> SearchResult:
-        first = view.week == 0 and round_index == 0
+        first = not (view.age_days or view.issued.actions or round_index)
         start = calendar_plan(view.field, view.calendar) if first else first_tries[-1]
         cutoff = _WHOLE_UNITS if self.variant.cutoff == "none" else self.variant.cutoff
         return frugal_search(view, space, start, cutoff, self.variant.depletion)

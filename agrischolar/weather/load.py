@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import lru_cache
 from pathlib import Path
+
+import numpy as np
 
 from agrischolar.config.experiment import Experiment
 from agrischolar.config.region import Region
@@ -14,7 +16,7 @@ from agrischolar.errors import InputError
 from agrischolar.weather.assemble import assemble
 from agrischolar.weather.oni import Oni, read_oni
 from agrischolar.weather.readers import Files, is_grid, list_files, read_files
-from agrischolar.weather.readers.reading import Location
+from agrischolar.weather.readers.reading import Location, Reading
 from agrischolar.weather.record import DAY, Weather
 from agrischolar.weather.services.archive import read_archive
 from agrischolar.weather.services.noaa import fetch_oni
@@ -44,19 +46,25 @@ def load_oni(experiment: Experiment) -> Oni | None:
     return read_oni(Path(experiment.oni)) if experiment.oni else None
 
 
-def load_weather(experiment: Experiment, region: Region) -> LoadedWeather:
+def load_weather(
+    experiment: Experiment, region: Region, before: date | None = None
+) -> LoadedWeather:
+    """Days from `before` on are dropped ahead of every check and repair."""
     site = Location(region.latitude, region.longitude, region.elevation_m)
     if region.weather.source:
-        return _from_service(experiment, region, region.weather.source, site)
+        return _from_service(experiment, region, region.weather.source, site, before)
     assert region.weather.file  # the settings have one or the other
     path = region.weather.file
     if path.name in PROVIDERS and not path.exists():
         raise InputError(f"There is no {path}. For the service, write {{source: {path.name}}}.")
-    return read_weather([path], region.weather.options, site)
+    return read_weather([path], region.weather.options, site, before)
 
 
 def read_weather(
-    paths: Sequence[Path], options: ReadOptions | None = None, site: Location | None = None
+    paths: Sequence[Path],
+    options: ReadOptions | None = None,
+    site: Location | None = None,
+    before: date | None = None,
 ) -> LoadedWeather:
     """One checked and repaired record from files and folders of any supported kind."""
     options, site = options or ReadOptions(), site or Location()
@@ -65,7 +73,7 @@ def read_weather(
     cell = site if grids else Location()  # so that text is read once for all sites
     read = _read_once(tuple((file, _version(file)) for file in files), options, cell)
     name = str(paths[0]) + (f" and {len(paths) - 1} more" if len(paths) > 1 else "")
-    done = assemble(read.readings, name, options, site)
+    done = assemble(_until(read.readings, before, name), name, options, site)
     # Whole paths help to find a fault, but would bury a list of warnings.
     folder = f"{paths[0].parent}{os.sep}" if paths[0].parent.name else "\0"
     return LoadedWeather(
@@ -77,6 +85,23 @@ def read_weather(
         tuple(dict.fromkeys(reading.kind for reading in read.readings if reading.columns)),
         done.origins,
     )
+
+
+def _until(readings: Sequence[Reading], before: date | None, name: str) -> Sequence[Reading]:
+    if before is None:
+        return readings
+    cut = []
+    for reading in readings:
+        columns = [
+            replace(column, times=column.times[kept], values=column.values[kept])
+            for column in reading.columns
+            if (kept := column.times < np.datetime64(before)).any()
+        ]
+        if columns or not reading.columns:
+            cut.append(replace(reading, columns=columns))
+    if not cut:
+        raise InputError(f"{name} has no weather before {before}. Check the date, or add weather.")
+    return cut
 
 
 def _version(file: Path) -> tuple[int, ...]:
@@ -92,7 +117,7 @@ def _read_once(
 
 
 def _from_service(
-    experiment: Experiment, region: Region, source: str, site: Location
+    experiment: Experiment, region: Region, source: str, site: Location, before: date | None
 ) -> LoadedWeather:
     # One request covers every region on the site.
     sharing = [
@@ -111,7 +136,8 @@ def _from_service(
             "Start `years` later, or set an earlier analog_selection.first_year (from "
             f"{provider.earliest.year})."
         )
-    reading = read_archive(source, site, first, _last_day([region, *sharing]), experiment.services)
+    last = min(_last_day([region, *sharing]), (before or date.max) - DAY)
+    reading = read_archive(source, site, first, last, experiment.services)
     name = f"{reading.source} at {site.latitude:g}, {site.longitude:g}"
     done = assemble([reading], name, ReadOptions(), site)
     cell = reading.location

@@ -1,0 +1,1 @@
+"""Fitting a cultivar to observed flowering, maturity and yield."""

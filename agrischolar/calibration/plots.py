@@ -1,0 +1,134 @@
+"""The observed table: a row for each plot and season, over a field file's keys."""
+
+from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from agrischolar.config.base import Amount, Section
+from agrischolar.config.crop import load_crop
+from agrischolar.config.field import build_field
+from agrischolar.config.region_table import read_rows
+from agrischolar.engines.base import Job
+from agrischolar.errors import InputError
+from agrischolar.farm.field import Climate
+from agrischolar.live.entries import read_gauge, read_log
+from agrischolar.live.settings import ENGINE_KEYS, Day, FieldSettings, Source, read_source
+from agrischolar.live.sky import gauged
+from agrischolar.weather.load import load_weather
+from agrischolar.weather.record import DAY, Weather
+
+MEASURES = ("flowering_days", "maturity_days", "yield_kg_ha")
+_LEAST_DAYS = 20
+_LEAST_YIELD_KG_HA = 200
+# They belong to one season, so a row never inherits them.
+_SEASON_KEYS = ("sowing_date", "log", "observations", "limits")
+
+
+class _Observed(Section):
+    flowering_date: Day | None = None
+    maturity_date: Day | None = None
+    yield_kg_ha: Annotated[Amount, Field(le=30000)] | None = None
+    moisture_pct: Annotated[Amount, Field(le=45)] | None = None
+    held_out: bool | None = None
+
+    @model_validator(mode="after")
+    def _usable(self) -> Self:
+        if not (self.flowering_date or self.maturity_date) and self.yield_kg_ha is None:
+            raise ValueError("give flowering_date, maturity_date or yield_kg_ha")
+        if self.yield_kg_ha is not None and self.moisture_pct is None:
+            raise ValueError("give the yield's moisture_pct: 0 for dry grain, about 14 as sold")
+        if self.moisture_pct and self.moisture_pct < 1:
+            raise ValueError("moisture_pct is a percentage; write 14, not 0.14")
+        if self.yield_kg_ha and self.yield_kg_ha < _LEAST_YIELD_KG_HA:
+            raise ValueError("yield_kg_ha looks like tonnes or quintals; give kilograms")
+        return self
+
+
+@dataclass(frozen=True)
+class Plot:
+    place: str
+    job: Job
+    observed: dict[str, float]
+    """By measure: days after sowing, and dry grain."""
+    held_out: bool | None
+
+    @property
+    def season(self) -> tuple[float, float, int]:
+        """Plots that share one aren't independent."""
+        site = self.job.field.site
+        return site.latitude, site.longitude, self.job.field.sowing_date.year
+
+
+def read_plots(field_file: Path, table: Path) -> tuple[FieldSettings, list[Plot], list[str]]:
+    """The first row's settings, the plots, and warnings."""
+    base = read_source(field_file)
+    shared = {key: value for key, value in base.values.items() if key not in _SEASON_KEYS}
+    if "area_acres" not in shared:
+        shared.setdefault("area_ha", 1)
+    own_keys = FieldSettings.model_fields.keys() - {"crop", "cultivar", *ENGINE_KEYS}
+    known = [*_Observed.model_fields, *sorted(own_keys)]
+    example = "sowing_date,flowering_date,maturity_date,yield_kg_ha,moisture_pct,log"
+    plots, settings, warnings = [], [], list[str]()
+    for place, row in read_rows(table, known, "plots", example):
+        if isinstance(row, InputError):
+            raise row
+        seen = {key: row.pop(key) for key in _Observed.model_fields if key in row}
+        source = replace(base, values=shared).under(place, row)
+        if "log" not in row:
+            raise InputError(
+                f"{place} needs a log: the path of a table of its urea and irrigation, or [] for "
+                "none. Otherwise the cultivar would be blamed for a lack of inputs."
+            )
+        settings.append(source.validated(FieldSettings))
+        observed = Source(seen, base.folder, source.locate).validated(_Observed)
+        job = _job(settings[-1], source, place, warnings)
+        plots.append(Plot(place, job, _measures(observed, job, place), observed.held_out))
+    return settings[0], plots, list(dict.fromkeys(warnings))
+
+
+def _job(settings: FieldSettings, source: Source, place: str, warnings: list[str]) -> Job:
+    experiment, sowing = settings.experiment(), settings.sowing_date
+    loaded = load_weather(experiment, experiment.regions[0])
+    warnings += (*loaded.warnings, *settings.soil.notes)
+    start = settings.window_start - settings.initial.days_before_sowing * DAY
+    last = sowing + load_crop(settings.crop).longest_season_days * DAY
+    weather = gauged(loaded.weather, read_gauge(source, last))
+    if (gap := weather.first_missing(start, last)) and gap <= sowing:
+        raise InputError(
+            f"{place} needs weather from {start}, but {loaded.source} lacks {gap}. Add it, or "
+            "lower initial.days_before_sowing."
+        )
+    field = build_field(settings, settings.engine, _climate(weather), start, sowing)
+    log = read_log(source, settings.hectares, start, last)
+    return Job(field, weather.between(start, gap - DAY if gap else last), log)
+
+
+def _climate(weather: Weather) -> Climate:
+    """From the months on record, since a trial often comes with only its own season's."""
+    mean_c = (weather.tmin_c + weather.tmax_c) / 2
+    month = weather.dates.astype("datetime64[M]").astype(int) % 12
+    known = ~np.isnan(mean_c)
+    monthly_c = [mean_c[known & (month == one)].mean() for one in np.unique(month[known])]
+    return Climate(round(float(np.mean(monthly_c)), 1), round(float(np.ptp(monthly_c)), 1))
+
+
+def _measures(seen: _Observed, job: Job, place: str) -> dict[str, float]:
+    field, measures = job.field, {}
+    earlier: date = field.sowing_date
+    for name, day in (("flowering", seen.flowering_date), ("maturity", seen.maturity_date)):
+        if day is None:
+            continue
+        days = (day - field.sowing_date).days
+        if day <= earlier or not _LEAST_DAYS <= days <= field.crop.longest_season_days:
+            raise InputError(
+                f"{place}: {name}_date is {day}, {days} days after sowing. It must be "
+                f"{_LEAST_DAYS} to {field.crop.longest_season_days}, and flowering comes first."
+            )
+        measures[f"{name}_days"], earlier = float(days), day
+    if seen.yield_kg_ha is not None:
+        measures["yield_kg_ha"] = seen.yield_kg_ha * (1 - (seen.moisture_pct or 0) / 100)
+    return measures

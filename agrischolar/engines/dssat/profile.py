@@ -1,0 +1,64 @@
+"""Water and nitrate by depth, which only a comparison with soil samples needs."""
+
+import re
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from datetime import date, timedelta
+from pathlib import Path
+
+import numpy as np
+
+from agrischolar.config.crop import crop_file
+from agrischolar.config.engines import DssatSettings
+from agrischolar.engines.base import Job, OutputError
+from agrischolar.engines.dssat.engine import DssatEngine
+from agrischolar.engines.dssat.inputs import EXPERIMENT
+from agrischolar.engines.dssat.install import find_installation
+from agrischolar.engines.dssat.tables import read_tables
+from agrischolar.errors import SeasonError
+from agrischolar.weather.record import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class ByDepth:
+    start: date
+    bottoms_mm: tuple[float, ...]
+    values: Floats
+    """A row for the end of each day, and a column for each layer."""
+
+    def mean(self, day: date, depth_mm: float) -> float | None:
+        """From the surface down, on the morning of `day`; None outside what was simulated."""
+        row = (day - self.start).days - 1
+        if not 0 <= row < len(self.values) or depth_mm > self.bottoms_mm[-1]:
+            return None
+        sampled_mm = np.diff(np.minimum([0, *self.bottoms_mm], depth_mm))
+        return float(self.values[row] @ sampled_mm / depth_mm)
+
+
+def soil_profiles(settings: DssatSettings, job: Job) -> tuple[ByDepth, ByDepth]:
+    """Water as a volume fraction, and nitrate as mg N per kg of soil."""
+    installation, crop = find_installation(settings), crop_file(job.field.crop.name).dssat
+    try:
+        with tempfile.TemporaryDirectory(prefix="agrischolar-") as name:
+            folder, arguments = Path(name), ["A", f"{EXPERIMENT}.{crop.code}X"]
+            DssatEngine(settings).write_inputs(job, folder)
+            installation.furnish(folder, crop)
+            installation.run(folder, arguments, settings.timeout_s).check_returncode()
+            return _read(folder / "SoilWat.OUT", "SW"), _read(folder / "SoilNi.OUT", "NI")
+    except (OSError, OutputError, subprocess.SubprocessError) as error:
+        raise SeasonError(f"DSSAT gave no soil profile: {error}") from None
+
+
+def _read(path: Path, prefix: str) -> ByDepth:
+    table = read_tables(path).get(1)
+    # DSSAT divides the soil in its own way, and names the layers in the line above the heading.
+    depths = re.search(r"^!(.*)\n@", path.read_text("latin-1"), re.MULTILINE)
+    if not table or not depths:
+        raise OutputError(f"{path.name} has no layers.")
+    bottoms_cm = list(dict.fromkeys(map(int, re.findall(r"-\s*(\d+)", depths[1]))))
+    # The tenth column lumps all deeper layers together.
+    names = [f"{prefix}{layer}D" for layer in range(1, min(len(bottoms_cm), 9) + 1)]
+    start = date(int(table.value("YEAR", 0)), 1, 1) + timedelta(days=table.value("DOY", 0) - 1)
+    values = np.column_stack([table.column(name) for name in names])
+    return ByDepth(start, tuple(10.0 * cm for cm in bottoms_cm[: len(names)]), values)

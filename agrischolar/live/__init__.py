@@ -1,0 +1,1 @@
+"""Advice for a real field, on any day, after whatever the farmer really did."""

@@ -1,0 +1,188 @@
+"""All that is known of a field on a day. It is read in one place, and can be advised in another."""
+
+from dataclasses import dataclass, replace
+from datetime import date
+
+from agrischolar.advisory.units import LITRES_PER_MM_HA, UREA_BAG_KG
+from agrischolar.agents.consulting import Advisor
+from agrischolar.config.crop import load_crop
+from agrischolar.config.field import build_field
+from agrischolar.config.guidance import load_guidance
+from agrischolar.engines.base import Engine
+from agrischolar.engines.registry import make_engine
+from agrischolar.errors import InputError
+from agrischolar.farm.field import UREA_N_FRACTION
+from agrischolar.farm.plan import UREA, WATER, Input, Plan
+from agrischolar.farm.supply import Supply
+from agrischolar.live.entries import read_gauge, read_log
+from agrischolar.live.settings import FieldSettings, Source
+from agrischolar.live.sky import Sky, read_sky
+from agrischolar.season import Known, Season
+from agrischolar.seeds import derive_seed
+from agrischolar.weather.analogs import (
+    SeasonDates,
+    analog_pool,
+    features_start,
+    rank_analogs,
+    splice,
+)
+from agrischolar.weather.load import load_oni
+from agrischolar.weather.oni import Oni
+from agrischolar.weather.onset import climate_before
+from agrischolar.weather.record import DAY, Weather
+
+FARTHEST_SOWING_DAYS = 120
+_EARLIEST_FLOWERING_DAYS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    settings: FieldSettings
+    today: date
+    season: Season
+    sky: Sky
+    oni: Oni | None
+    log: Plan
+    supply: Supply
+    engine: Engine
+    engine_version: str
+    advisor: Advisor | None
+    warnings: tuple[str, ...]
+
+    @property
+    def known(self) -> Known:
+        return Known(self.sky.observed, self.sky.forecast, self.oni)
+
+    @property
+    def day(self) -> date:
+        """Today, or the earlier day on which the weather or the longest season ran out."""
+        return self.sky.forecast.start
+
+    def outlooks(self, count: int, horizon: date | None = None) -> dict[int, Weather]:
+        """The season's weather under each of the nearest analog years."""
+        sky, season = self.sky, self.season
+        dates = _ranking_dates(season.dates, self.day)
+        dates = replace(dates, horizon=max(dates.horizon, horizon or date.min))
+        ranked = rank_analogs(sky.observed, self.oni, dates, self.day, season.analog_selection)
+        start = min(season.field.start_date, sky.observed.end)
+        return {
+            year: splice(sky.observed, sky.forecast, year, start, dates) for year in ranked[:count]
+        }
+
+
+def read_case(source: Source, today: date, also_sown: date | None = None) -> Case:
+    """Refuses all bad input. With `also_sown`, the soil starts early enough for that date too."""
+    settings = source.validated(FieldSettings)
+    experiment, sowing = settings.experiment(), settings.sowing_date
+    if (sowing - today).days > FARTHEST_SOWING_DAYS:
+        raise InputError(
+            f"{source.locate(['sowing_date'])}: {sowing} is over {FARTHEST_SOWING_DAYS} days after "
+            f"{today}. Check the year, or ask nearer the time."
+        )
+    opening = min(settings.window_start, also_sown or date.max)
+    start = opening - settings.initial.days_before_sowing * DAY
+    horizon = sowing + load_crop(settings.crop).longest_season_days * DAY
+    dates = SeasonDates(settings.window_start, sowing, horizon)
+    log = read_log(source, settings.hectares, start, today)
+    _check_dates(source, settings, start, today)
+
+    # The months before the season choose its first analogs, and no later ones.
+    selection, ranking = settings.analog_selection, _ranking_dates(dates, today)
+    early = today <= sowing or selection.features == "three"
+    first = min(start, features_start(ranking, selection)) if early else start
+    sky = read_sky(settings, read_gauge(source, today), first, today, horizon)
+    day = sky.forecast.start
+    if sky.refusal and day <= sowing:
+        raise InputError(sky.refusal)
+    oni = load_oni(experiment)
+    if oni and oni.known_on(day) is None:
+        raise InputError(
+            f"The ONI table lacks the value published by {day}. Use a newer one, or `oni: none`."
+        )
+    oni = oni.published_by(day) if oni else None
+    needed = max(selection.min_years, settings.variant.analogs)
+    if (years := len(analog_pool(sky.observed, oni, ranking, selection))) < needed:
+        raise InputError(
+            f"{settings.name}: the weather, from {sky.observed.start}, has {years} complete "
+            f"earlier seasons, and {needed} are needed as analog years. Add earlier weather."
+        )
+
+    engine = make_engine(experiment)
+    field = build_field(
+        settings, settings.engine, climate_before(sky.observed, start), start, sowing
+    )
+    field = engine.adapt(field) if hasattr(engine, "adapt") else field
+    version = engine.version()
+    engine.check(field)
+    season = Season(
+        field=field,
+        dates=dates,
+        # A backtest stops advising after `weeks`, but a real crop may still be standing.
+        weeks=max(settings.weeks, (day - sowing).days // 7 + 1),
+        prices=settings.prices,
+        shadow_costs=settings.shadow_costs,
+        calendar=settings.calendar,
+        guidance=load_guidance(settings.guidance, field.crop, settings.water),
+        analog_selection=selection,
+        seed=derive_seed(settings.seed, settings.name, dates.window_start.year),
+    )
+    advisor = None
+    if settings.variant.asks_llm:
+        advisor = Advisor.load(settings.llm, settings.knowledge, settings.agents)
+    warnings = (*sky.warnings, *settings.soil.notes, *getattr(engine, "notes", tuple)())
+    supply = _supply(settings, log, today, horizon)
+    return Case(settings, today, season, sky, oni, log, supply, engine, version, advisor, warnings)
+
+
+def _ranking_dates(dates: SeasonDates, today: date) -> SeasonDates:
+    """Before sowing, years are compared as if the season began today."""
+    if today >= dates.sowing:
+        return dates
+    return SeasonDates(min(dates.window_start, today), today, dates.horizon)
+
+
+def _check_dates(source: Source, settings: FieldSettings, start: date, today: date) -> None:
+    seen, counted = settings.observations, settings.limits.counted_on
+    if counted and counted > today:
+        raise InputError(
+            f"{source.locate(['limits', 'counted_on'])}: {counted} is after the advisory's date "
+            f"of {today}. Give what was left on an earlier day."
+        )
+    earliest = settings.sowing_date + _EARLIEST_FLOWERING_DAYS * DAY
+    if seen.flowering_date and seen.flowering_date < earliest:
+        raise InputError(
+            f"{source.locate(['observations', 'flowering_date'])}: a crop sown on "
+            f"{settings.sowing_date} can't flower on {seen.flowering_date}. Correct one of them."
+        )
+    for key in ("soil_water", "soil_nitrate"):
+        for index, sample in enumerate(getattr(seen, key)):
+            if sample.date < start:
+                raise InputError(
+                    f"{source.locate(['observations', key, index])}: {sample.date} is before the "
+                    f"simulation starts on {start}. Give that sample under `initial`, or raise "
+                    "initial.days_before_sowing."
+                )
+
+
+def _supply(settings: FieldSettings, log: Plan, today: date, horizon: date) -> Supply:
+    limits, hectares = settings.limits, settings.hectares
+    water_mm, urea_kg = limits.water_left_mm, limits.urea_stock_kg
+    if limits.water_left_m3 is not None:
+        water_mm = 1000 * limits.water_left_m3 / LITRES_PER_MM_HA / hectares
+    if limits.urea_stock_bags is not None:
+        urea_kg = limits.urea_stock_bags * UREA_BAG_KG
+    used = log.after(limits.counted_on - DAY) if limits.counted_on else Plan()
+
+    def left(name: Input, counted: float | None) -> float | None:
+        return None if counted is None else max(round(counted - used.total(name), 6), 0)
+
+    canal = None
+    if (turns := limits.canal_days) is not None:
+        days = (today + ahead * DAY for ahead in range((horizon - today).days + 1))
+        canal = tuple(day for day in days if day in turns or day.weekday() in turns)
+    return Supply(
+        left(UREA, urea_kg and urea_kg * UREA_N_FRACTION / hectares),
+        left(WATER, water_mm),
+        limits.largest_irrigation_mm,
+        canal,
+    )

@@ -1,0 +1,91 @@
+"""Issued advisories: a line of JSON each, in a file that is only ever added to."""
+
+import json
+import os
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from agrischolar.errors import InputError
+from agrischolar.farm.plan import Action
+from agrischolar.live.settings import FieldSettings
+
+FORMAT_VERSION = 1
+_OPENING = b'{"format_version"'
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """What a later advisory needs of an earlier one."""
+
+    action: Action
+    logged_n_kg_ha: float
+    """The log's total at the time."""
+    state: dict[str, Any] | None
+    """The policy's; None if another variant left it."""
+
+
+def history_path(field_file: Path) -> Path:
+    return field_file.with_suffix(".history.jsonl")
+
+
+def last_advice(
+    path: Path, settings: FieldSettings, today: date
+) -> tuple[Earlier | None, list[str]]:
+    """The newest weekly advisory of this crop before `today`, and warnings."""
+    found, warnings = None, []
+    crop = ("weekly", settings.name, str(settings.sowing_date))
+    for number, line in enumerate(_lines(path), 1):
+        try:
+            entry = json.loads(line)
+            if entry["format_version"] > FORMAT_VERSION:
+                raise InputError(f"{path} was written by a newer agrischolar. Upgrade it.")
+            facts = entry["advisory"]
+            if (facts["kind"], facts["name"], facts["sowing_date"]) != crop:
+                continue
+            day = date.fromisoformat(facts["date"])
+            if day < today and (found is None or day >= found.action.date):
+                found = Earlier(
+                    Action(day, facts["urea_n_kg_ha"], facts["irrigation_mm"]),
+                    float(facts["logged_urea_n_kg_ha"]),
+                    dict(entry["state"]) if facts["variant"] == settings.variant.name else None,
+                )
+        except (ValueError, LookupError, TypeError):
+            warnings.append(f"{path}, line {number} is damaged, and is passed over.")
+    return found, warnings
+
+
+def append(path: Path, advisory: dict[str, Any], state: dict[str, Any] | None) -> None:
+    """Unless it only repeats the last line."""
+    entry = {"format_version": FORMAT_VERSION, "advisory": advisory, "state": state}
+    line = json.dumps(entry, ensure_ascii=False, allow_nan=False).encode()
+    if _lines(path)[-1:] == [line]:
+        return
+    try:
+        path.parent.mkdir(exist_ok=True)
+        with path.open("a+b", buffering=0) as file:
+            file.seek(max(file.seek(0, os.SEEK_END) - 1, 0))
+            torn = file.read(1) not in (b"", b"\n")
+            # One write, so that two commands at once can't mix their lines.
+            if file.write(whole := b"\n" * torn + line + b"\n") != len(whole):
+                raise OSError(0, "the disk is full")
+            os.fsync(file.fileno())
+    except OSError as error:
+        raise InputError(
+            f"The advisory can't be added to {path} ({error.strerror}). Make its folder "
+            "writable, or pass --no-save."
+        ) from None
+
+
+def _lines(path: Path) -> list[bytes]:
+    try:
+        content = path.read_bytes()
+    except FileNotFoundError:
+        return []
+    except OSError as error:
+        raise InputError(f"{path} can't be read ({error.strerror}).") from None
+    lines = content.splitlines()
+    if lines and not _OPENING.startswith(lines[0][: len(_OPENING)]):
+        raise InputError(f"{path} isn't a history of advisories. Move it out of the way.")
+    return lines
