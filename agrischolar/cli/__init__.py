@@ -10,6 +10,7 @@ import typer
 
 from agrischolar.cli import (
     advise,
+    advise_all,
     backtest,
     calibrate,
     check,
@@ -42,6 +43,7 @@ app.command()(report.report)
 app.command()(ui.ui)
 app.command()(compare.compare)
 app.command()(advise.advise)
+app.command()(advise_all.advise_all)
 app.command()(whatif.whatif)
 app.command()(calibrate.calibrate)
 app.command()(simulate.simulate)

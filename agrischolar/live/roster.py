@@ -1,0 +1,79 @@
+"""Many fields: a folder of field files, or a table with a row for each."""
+
+import hashlib
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from agrischolar.config.region_table import read_rows
+from agrischolar.errors import InputError
+from agrischolar.live.history import history_path
+from agrischolar.live.settings import FieldSettings, Source, read_source
+
+# They mark an experiment, a stage table and a cultivar, which often lie beside field files.
+_OTHER_FILES = {"regions", "stages", "coefficients", "commands"}
+
+
+@dataclass(frozen=True)
+class Listed:
+    name: str
+    source: Source | InputError
+    history: Path
+
+    @property
+    def stem(self) -> str:
+        return file_stem(self.name)
+
+
+def file_stem(name: str) -> str:
+    """Safe in a path, and different for different names even where case is ignored."""
+    kept = "".join(c if unicodedata.category(c)[0] in "LMN" else "-" for c in name[:40])
+    digest = hashlib.sha256(name.encode()).hexdigest()[:8]
+    return f"{re.sub('-+', '-', kept).strip('-') or 'field'}_{digest}"
+
+
+def list_fields(path: Path, defaults: Path | None) -> list[Listed]:
+    """A field that can't be read is listed with its error, so that it stops no other."""
+    if path.is_dir() and defaults:
+        raise InputError("--defaults goes with a table of fields, not a folder.")
+    fields = list(_in_folder(path) if path.is_dir() else _in_table(path, defaults))
+    if not fields:
+        raise InputError(f"{path} holds no field files. `agrischolar init` writes an example.")
+    # Either might be the stale copy, so neither is advised.
+    counts = Counter(one.name for one in fields)
+    return [
+        Listed(one.name, InputError("Another field has the same name. Rename one."), one.history)
+        if counts[one.name] > 1
+        else one
+        for one in fields
+    ]
+
+
+def _in_folder(folder: Path) -> Iterator[Listed]:
+    for path in sorted(folder.iterdir()):
+        if path.suffix.lower() not in (".yaml", ".yml") or path.name.startswith("."):
+            continue
+        try:
+            source = read_source(path)
+        except InputError as error:
+            yield Listed(path.name, error, history_path(path))
+            continue
+        if "sowing_date" in source.values or not source.values.keys() & _OTHER_FILES:
+            yield Listed(str(source.values.get("name", path.name)), source, history_path(path))
+
+
+def _in_table(table: Path, defaults: Path | None) -> Iterator[Listed]:
+    if table.suffix.lower() in (".yaml", ".yml"):
+        raise InputError(f"{table} is one field, for `agrischolar advise`. Name a folder or table.")
+    base = read_source(defaults) if defaults else Source({}, table.resolve().parent, str)
+    # One farm's doses or samples must never pass for another's.
+    if own := sorted(base.values.keys() & {"log", "observations", "name"}):
+        raise InputError(f"{base.locate(own[:1])}: {own[0]} is each field's own. Make it a column.")
+    folder = table.with_suffix(".history")
+    for place, row in read_rows(table, FieldSettings.model_fields, "fields", "name,sowing_date"):
+        name = place if isinstance(row, InputError) else str(row.get("name", place))
+        source = row if isinstance(row, InputError) else base.under(place, row)
+        yield Listed(name, source, folder / f"{file_stem(name)}.jsonl")
