@@ -28,7 +28,11 @@ from agrischolar.farm.soil import Layer, Soil
 from agrischolar.weather.record import Weather
 
 TRIALS = ("UFGA8201", "IUAF9901")
-_FERTILISERS: dict[str, Fertiliser] = {"FE001": "ammonium_nitrate", "FE004": "anhydrous_ammonia"}
+_FERTILISERS: dict[str, Fertiliser] = {
+    "FE001": "ammonium_nitrate",
+    "FE004": "anhydrous_ammonia",
+    "FE005": "urea",
+}
 _BROADCAST = "AP001"  # left on the surface, whatever depth is written beside it
 _DSSAT_DEFAULT_PH = 7.0
 _DSSAT_DEFAULT_CARBON_NITROGEN_RATIO = 10.0
@@ -49,13 +53,19 @@ class Treatment:
         return self.ours_kg_ha / self.original_kg_ha - 1
 
 
-def replay(folder: Path, soil_file: Path) -> list[Treatment]:
+def read_trial(folder: Path, soil_file: Path) -> tuple[str, list[Job], list[Row]]:
+    """The soil's id, and each treatment with what was observed of it."""
     experiment = (folder / f"{folder.name}.MZX").read_text("latin-1")
     weather = (folder / f"{folder.name}.WTH").read_text("latin-1")
     soil_id = _rows(experiment, "ID_SOIL")[0]["ID_SOIL"]
     soil = soil_file.read_text("latin-1").split(f"*{soil_id}")[1].split("\n*")[0]
     jobs = [_job(levels, experiment, weather, soil) for levels in _rows(experiment, "MI")]
     observed = _rows((folder / f"{folder.name}.MZA").read_text("latin-1"), "HWAM")
+    return soil_id, jobs, observed
+
+
+def replay(folder: Path, soil_file: Path) -> list[Treatment]:
+    _, jobs, observed = read_trial(folder, soil_file)
     results = zip(DssatEngine().simulate(jobs), _original(folder, soil_file), observed, strict=True)
     treatments = []
     for number, (ours, original, seen) in enumerate(results, 1):

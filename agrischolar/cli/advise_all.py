@@ -1,7 +1,7 @@
 """agrischolar advise-all"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -51,7 +51,7 @@ def advise_all(
     list_fields(fields, defaults)
     require_own(out)
     # Whole paths, since a scheduled run may start in any folder.
-    parameters = {
+    parameters: dict[str, Any] = {
         "fields": str(fields.resolve()),
         "out": str(out.resolve()),
         "defaults": defaults and str(defaults.resolve()),
@@ -76,4 +76,4 @@ def advise_all(
     with prefect_session(tracking.prefect_url, out / "prefect", print) as session, session.active():
         from agrischolar.flows.advisories import advisories_flow
 
-        advisories_flow(**parameters)  # type: ignore[call-overload]
+        advisories_flow(**parameters)

@@ -39,7 +39,7 @@ _DOSES: dict[str, tuple[Input, float, bool]] = {
 }
 _RAIN = {"rain_mm": 1, "rain_inches": _MM_PER_INCH}
 # A day's dose outside these is far likelier a slip of the unit than a farm's practice.
-_PLAUSIBLE: dict[Input, tuple[float, float]] = {UREA: (4.6, 200), WATER: (5, 200)}
+_PLAUSIBLE: dict[Input, tuple[float, float]] = {UREA: (4.6, 250), WATER: (4, 200)}
 _WETTEST_DAY_MM = 500
 _STATE_ORDER = "Write dates as 2010-06-30, or head a table's column `date (dd/mm/yyyy)`."
 _IGNORED = re.compile(r"#|(note|comment|remark)s?$", re.IGNORECASE)

@@ -99,8 +99,8 @@ def _action(case: Case, day: date, mm: float | None, urea_kg_ha: float | None) -
     for name, (flag, dose) in asked.items():
         if dose is not None and implausible(name, dose):
             raise InputError(
-                f"{flag} looks like the wrong unit. --irrigate takes 5 to 200 mm, and --urea 10 "
-                "to 435 kg of urea per hectare."
+                f"{flag} looks like the wrong unit. --irrigate takes 4 to 200 mm, and --urea 10 "
+                "to 543 kg of urea per hectare."
             )
     if day < (start := case.season.field.start_date):
         raise InputError(f"--on {day} is before this season, which is simulated from {start}.")

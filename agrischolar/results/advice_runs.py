@@ -34,7 +34,7 @@ def log_advisories(rows: Sequence[dict[str, Any]], day: str, folder: Path, url: 
             run = client.create_run(experiment, run_name=name, tags=tags).info.run_id
             now_ms = int(time.time() * 1000)
             metrics = [
-                Metric(key, value, now_ms, 0)  # type: ignore[no-untyped-call]
+                Metric(key, value, now_ms, 0)
                 for key, value in row.items()
                 if isinstance(value, int | float) and not isinstance(value, bool)
             ]
