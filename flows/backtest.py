@@ -5,7 +5,6 @@ from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from functools import partial
 
-from distributed.comm.core import CommClosedError
 from prefect import flow
 from prefect.artifacts import create_markdown_artifact
 
@@ -76,7 +75,7 @@ def _ready(
 ) -> Iterator[Callable[[], None]]:
     """Checked workers, and the call that runs the seasons on them from inside a flow."""
     logs = recorder.state.folder / "dask"
-    with placement.workers(session.worker_env, logs) as workers, _watching():
+    with placement.workers(session.worker_env, logs) as workers, _watching(workers):
         workers.wait_until_ready(recorder.say)
         fanout = Fanout(recorder, workers)
         fanout.check_workers()
@@ -105,10 +104,14 @@ def _reach_prefect(workers: Workers, session: Session, say: Callable[[str], None
 
 
 @contextmanager
-def _watching() -> Iterator[None]:
+def _watching(workers: Workers) -> Iterator[None]:
     try:
         yield
-    except (CommClosedError, ConnectionError, TimeoutError) as error:
+    except Exception as error:
+        # Dask's own failures to connect have no number, unlike a disk's.
+        unreachable = isinstance(error, OSError) and error.errno is None
+        if not unreachable and workers.client.status == "running":
+            raise
         raise InputError(
             f"The Dask scheduler was lost ({error}). Finished weeks are saved; once it is back, "
             "the same command resumes."

@@ -52,7 +52,8 @@ class Fanout:
         place = f"{socket.gethostname()} {recorder.state.folder.resolve()!r}"
         self._channel = f"agrischolar-{hashlib.sha256(place.encode()).hexdigest()[:16]}"
         self._backlog = Backlog(recorder.to_do, recorder.prepared.advised_by)
-        self._requirements = Requirements.of(recorder.engines)
+        policies = {job.variant.preset for job in recorder.to_do}
+        self._requirements = Requirements.of(recorder.engines, policies)
         self._tries: dict[str, _Try] = {}
         self._failures: Counter[SeasonKey] = Counter()
         self._false_starts: Counter[SeasonKey] = Counter()

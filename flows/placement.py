@@ -1,7 +1,9 @@
 """Where seasons run: on this machine, on a cluster that exists, or in a batch queue's jobs."""
 
+import shutil
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,6 +13,8 @@ from agrischolar.tasks.cores import usable_cores
 
 if TYPE_CHECKING:
     from agrischolar.tasks.workers import Workers
+
+_SUBMIT = {"slurm": "sbatch", "pbs": "qsub"}
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,7 @@ class Placement:
                 )
             return cls(0, scheduler)
         if cluster and workers is None:
+            _require_queue(cluster)
             return cls(0, cluster=cluster)
         return cls(workers or usable_cores())
 
@@ -47,3 +52,15 @@ class Placement:
         if self.cluster:
             return jobqueue.jobqueue_workers(self.cluster, logs)
         return local.local_workers(self.local_workers, env, logs)
+
+
+def _require_queue(settings: ClusterSettings) -> None:
+    if not find_spec("dask_jobqueue"):
+        raise InputError(
+            "`cluster:` needs dask-jobqueue. Run `pip install 'agrischolar[cluster]'`."
+        )
+    if not shutil.which(_SUBMIT[settings.kind]):
+        raise InputError(
+            f"`cluster:` needs {_SUBMIT[settings.kind]}, which isn't on the PATH. Run this where "
+            "jobs can be submitted, or pass --workers to run on this machine."
+        )

@@ -2,8 +2,10 @@
 
 import asyncio
 import re
+import tempfile
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -84,3 +86,5 @@ def register(
         print(f"{done}\nIts runs execute here until Ctrl-C, which pauses its schedule.", flush=True)
         with suppress(KeyboardInterrupt, TerminationSignal):
             asyncio.run(runner.start())
+        with suppress(OSError):  # the runner leaves it, empty unless another is using it
+            Path(tempfile.gettempdir(), "runner_storage").rmdir()

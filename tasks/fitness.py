@@ -2,7 +2,7 @@
 
 import hashlib
 import pickle
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
@@ -14,6 +14,7 @@ from distributed import Client
 from agrischolar import telemetry
 from agrischolar.engines.base import Engine
 from agrischolar.errors import InputError
+from agrischolar.plugins import source_hashes
 
 _PACKAGES = ("agrischolar", "numpy", "optuna", "scipy")
 _fit_for: set["Requirements"] = set()
@@ -24,11 +25,19 @@ class Requirements:
     packages: tuple[tuple[str, str], ...]
     engines: tuple[tuple[bytes, str], ...]
     """Pickled, so that one which can't be loaded is reported by the check; and its version."""
+    plugins: tuple[tuple[str, tuple[str, ...]], ...]
+    """Each `module:Class`, and the hashes of its source."""
 
     @classmethod
-    def of(cls, engines: Sequence[Engine]) -> "Requirements":
+    def of(cls, engines: Sequence[Engine], policies: Iterable[str] = ()) -> "Requirements":
         distinct = {pickle.dumps(engine): engine for engine in engines}
-        return cls(_packages(), tuple((key, one.version()) for key, one in distinct.items()))
+        classes = {f"{type(one).__module__}:{type(one).__name__}" for one in distinct.values()}
+        references = sorted(classes.union(name for name in policies if ":" in name))
+        return cls(
+            _packages(),
+            tuple((key, one.version()) for key, one in distinct.items()),
+            tuple((name, tuple(source_hashes(name))) for name in references),
+        )
 
     def check(self) -> None:
         """On a worker. Raises InputError."""
@@ -41,6 +50,9 @@ class Requirements:
         for packed, wanted in self.engines:
             if (found := pickle.loads(packed).version()) != wanted:
                 raise InputError(f"it has {found}, and the driver has {wanted}")
+        for reference, hashes in self.plugins:
+            if tuple(source_hashes(reference)) != hashes:
+                raise InputError(f"its source of {reference} differs from the driver's")
         _fit_for.add(self)
 
 

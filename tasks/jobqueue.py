@@ -1,37 +1,22 @@
 """Workers as SLURM or PBS jobs, through dask-jobqueue, as many as the seasons left can use."""
 
-import asyncio
 import logging
 import shlex
-import shutil
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import dask
-from distributed import Client
+from distributed import Client, Security, Status
 
 from agrischolar import telemetry
 from agrischolar.config.cluster import ClusterSettings
 from agrischolar.errors import InputError
+from agrischolar.tasks.child import scratch_folder
 from agrischolar.tasks.workers import QUIET, Workers, connect
 
-_SUBMIT = {"slurm": "sbatch", "pbs": "qsub"}
 _ADAPT_EVERY_S, _IDLE_CHECKS = 2, 30  # so a job is given back after a minute without work
-
-
-def _require(settings: ClusterSettings) -> None:
-    if not find_spec("dask_jobqueue"):
-        raise InputError(
-            "`cluster:` needs dask-jobqueue. Run `pip install 'agrischolar[cluster]'`."
-        )
-    if not shutil.which(_SUBMIT[settings.kind]):
-        raise InputError(
-            f"`cluster:` needs {_SUBMIT[settings.kind]}, which isn't on the PATH. Run this where "
-            "jobs can be submitted, or pass --workers to run on this machine."
-        )
 
 
 def job_options(settings: ClusterSettings, logs: Path) -> dict[str, Any]:
@@ -58,7 +43,6 @@ def job_options(settings: ClusterSettings, logs: Path) -> dict[str, Any]:
 
 @contextmanager
 def jobqueue_workers(settings: ClusterSettings, logs: Path) -> Iterator[Workers]:
-    _require(settings)
     from dask_jobqueue.pbs import PBSCluster
     from dask_jobqueue.slurm import SLURMCluster
 
@@ -70,15 +54,16 @@ def jobqueue_workers(settings: ClusterSettings, logs: Path) -> Iterator[Workers]
             "digits and - _ . / since it goes into job scripts. Choose another."
         )
     logs.mkdir(exist_ok=True)
-    for key in logs.glob(".dask-jobqueue.*"):  # a killed run's certificates
-        key.unlink()
+    refusals: list[str] = []
+    kind: Any = {"slurm": SLURMCluster, "pbs": PBSCluster}[settings.kind]
     with ExitStack() as stack:
-        stack.enter_context(dask.config.set(QUIET))
+        scratch = str(stack.enter_context(scratch_folder()))
+        stack.enter_context(dask.config.set(QUIET | {"temporary-directory": scratch}))
         try:
-            cluster = {"slurm": SLURMCluster, "pbs": PBSCluster}[settings.kind](
+            cluster = kind(
+                job_cls=_reporting(kind.job_cls, refusals),
                 interface=settings.interface,
-                security=settings.tls or None,
-                shared_temp_directory=str(logs),
+                security=stack.enter_context(_certificate(logs)) if settings.tls else None,
                 scheduler_options={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
                 silence_logs=logging.CRITICAL,
                 **job_options(settings, logs),
@@ -87,32 +72,80 @@ def jobqueue_workers(settings: ClusterSettings, logs: Path) -> Iterator[Workers]
             raise InputError(f"The cluster can't be started: {error} Correct `cluster:`.") from None
         stack.enter_context(cluster)
         client = stack.enter_context(connect(cluster))
-        yield _Jobs(client, cluster, settings, logs)
+        yield _Jobs(client, cluster, settings, logs, refusals)
+
+
+@contextmanager
+def _certificate(folder: Path) -> Iterator[Security]:
+    """One for this run, which the scheduler, the driver and the workers all present."""
+    made, cert, key = Security.temporary(), folder / "cert.pem", folder / "key.pem"
+    try:
+        for path, text in ((cert, made.tls_ca_file), (key, made.tls_worker_key)):
+            path.unlink(missing_ok=True)
+            path.touch(mode=0o600)
+            path.write_text(text)
+        files = {
+            f"tls_{role}_{path.stem}": str(path)
+            for role in ("client", "scheduler", "worker")
+            for path in (cert, key)
+        }
+        yield Security(require_encryption=True, tls_ca_file=str(cert), **files)
+    finally:
+        cert.unlink(missing_ok=True)
+        key.unlink(missing_ok=True)
+
+
+def _reporting(job_class: Any, refusals: list[str]) -> Any:
+    """dask-jobqueue leaves a refused or cancelled job in a state that fails the cluster's close."""
+
+    class Job(job_class):  # type: ignore[misc]
+        async def start(self) -> None:
+            try:
+                await super().start()
+            except (RuntimeError, ValueError, OSError) as error:
+                refusals.append(" ".join(str(error).rpartition("stderr:")[2].split()).rstrip("."))
+                self.status = Status.running  # as Dask insists; it stays a job that never comes
+
+        async def close(self) -> None:
+            await super().close()
+            self.status = Status.closed
+
+    return Job
 
 
 class _Jobs(Workers):
-    def __init__(self, client: Client, cluster: Any, settings: ClusterSettings, logs: Path) -> None:
+    def __init__(
+        self,
+        client: Client,
+        cluster: Any,
+        settings: ClusterSettings,
+        logs: Path,
+        refusals: list[str],
+    ) -> None:
         super().__init__(client, settings.max_jobs * settings.cores, f"see {logs}")
-        self._cluster, self._settings = cluster, settings
+        self._cluster, self._settings, self._refusals = cluster, settings, refusals
+        self._said: set[str] = set()
 
     def wait_until_ready(self, say: Callable[[str], None]) -> None:
-        cluster, settings = self._cluster, self._settings
-        # The first job is submitted here, so that the queue's refusal is seen and not only logged.
-        try:
-            cluster.sync(self._submit_first)
-        except (RuntimeError, ValueError, OSError) as error:
-            reason = " ".join(str(error).rpartition("stderr:")[2].split())
-            raise InputError(f"The queue refused the job: {reason} Correct `cluster:`.") from None
+        # One job first, so that a mistake in the settings isn't submitted a hundred times.
+        self._say = say
+        self._cluster.scale(jobs=1)
         super().wait_until_ready(say)
-        cluster.adapt(
-            minimum_jobs=settings.min_jobs,
-            maximum_jobs=settings.max_jobs,
+        self._cluster.adapt(
+            minimum_jobs=self._settings.min_jobs,
+            maximum_jobs=self._settings.max_jobs,
             interval=f"{_ADAPT_EVERY_S}s",
             wait_count=_IDLE_CHECKS,
             target_duration="1s",
         )
 
-    async def _submit_first(self) -> None:
-        self._cluster.scale(jobs=1)
-        await self._cluster
-        await asyncio.gather(*self._cluster.workers.values())
+    def revive(self) -> None:
+        """Dask replaces the jobs that end. One that the queue refused isn't asked for again."""
+        if not self._refusals:
+            return
+        reason, jobs = self._refusals[-1], list(self._cluster.workers.values())
+        if jobs and not any(job.job_id for job in jobs):
+            raise InputError(f"The queue refused the job: {reason}. Correct `cluster:`.")
+        if jobs and reason not in self._said:
+            self._say(f"Warning: the queue refused a job ({reason}), so there are fewer workers.")
+            self._said.add(reason)

@@ -44,7 +44,7 @@ class Workers:
         while not self.client.nthreads():
             self.revive()
             if time.monotonic() > say_at_s:
-                say("Waiting for the cluster's first worker.")
+                say(f"Waiting for the cluster's first worker. If none comes, {self.logs}.")
                 say_at_s = float("inf")
             time.sleep(0.5)
         wanted.release()
@@ -80,4 +80,4 @@ def joined_workers(address: str) -> Iterator[Workers]:
             f"tcp://host:8786, and that it is running.{tls * address.startswith('tls')}"
         ) from None
     with client:
-        yield Workers(client, 0, "see that worker's log")
+        yield Workers(client, 0, "see the workers' logs")

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -80,3 +81,38 @@ class RefusesUrea(DssatEngine):
             Failure("too much urea") if job.plan.total("urea_n_kg_ha") > self.above else result
             for job, result in zip(jobs, super().simulate(jobs), strict=True)
         ]
+
+
+class Gated(Thirsty):
+    """Logs each week that it decides, and waits while its folder has a file for that week."""
+
+    def __init__(self, folder):
+        super().__init__(below=0.9)
+        self.folder = Path(folder)
+
+    def decide(self, view, state):
+        name = f"{view.date.year}-{view.week}"
+        with (self.folder / "log").open("a") as log:
+            print(name, os.getpid(), file=log)
+        while (self.folder / f"hold-{name}").exists():
+            time.sleep(0.05)
+        if (fault := self.folder / f"fail-{name}").exists():
+            fault.unlink()
+            raise OSError("a fault that passes")
+        return super().decide(view, state)
+
+
+class LogsItsLaunches(DssatEngine):
+    """Logs the process that runs each batch."""
+
+    def __init__(self, log):
+        super().__init__()
+        self.log = log
+
+    def __reduce__(self):
+        return type(self), (self.log,)
+
+    def simulate(self, jobs):
+        with Path(self.log).open("a") as log:
+            print(os.getpid(), len(jobs), file=log)
+        return super().simulate(jobs)

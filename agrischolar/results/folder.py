@@ -1,6 +1,8 @@
 """The output folder: claiming it, and addressing its databases."""
 
 import errno
+import re
+import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +16,7 @@ from agrischolar.errors import InputError
 STORE, RUNS, STUDIES = "store.db", "mlflow.db", "optuna.db"
 COMPARISON, POOLED = "comparison.csv", "comparison_pooled.csv"
 _LOCK = ".agrischolar.lock"
+_DRAFT = re.compile(r"\..+\.(part(-journal)?|[0-9a-f]{32})")
 
 
 @contextmanager
@@ -39,6 +42,7 @@ def claim(folder: Path) -> Iterator[None]:
             f"{folder} can't be the output folder ({error.strerror}). Choose another."
         ) from None
     try:
+        _remove_drafts(folder)
         yield
     except (OSError, sqlite3.OperationalError) as error:
         if not _no_room(error):
@@ -49,6 +53,14 @@ def claim(folder: Path) -> Iterator[None]:
         ) from None
     finally:
         lock.release()
+
+
+def _remove_drafts(folder: Path) -> None:
+    """Those of a run that was killed while it wrote."""
+    for pattern in (".*", "figures/.*", "tables/.*", "prefect/.*"):
+        for path in folder.glob(pattern):
+            if _DRAFT.fullmatch(path.name):
+                shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 
 def require_backtest(folder: Path) -> None:

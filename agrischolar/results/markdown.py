@@ -56,5 +56,7 @@ def _table(comparison: pd.DataFrame, most_rows: int, file: str) -> str:
         numbers = ("" if pd.isna(row[n]) else format(row[n], f) for n, (_, f) in figures.items())
         rows.append([*(plain(row[name]) for name in names), *numbers])
     more = len(comparison) - len(shown)
-    table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    # An em space, since MLflow gives cells no padding.
+    padded = ([cell if row is rows[1] else f"{cell}&emsp;" for cell in row] for row in rows)
+    table = "\n".join(f"| {' | '.join(row)} |" for row in padded)
     return table + f"\n\n{plain(file)} has {more:,} more rows." * (more > 0)

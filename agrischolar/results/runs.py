@@ -26,6 +26,8 @@ ARTIFACTS = "mlflow-artifacts"
 _IDENTITY = "agrischolar.key"
 _DESCRIPTION = "mlflow.note.content"
 _LONGEST_TAG, _DESCRIBED_ROWS = 5000, 16
+# MLflow's page shows only the first six.
+_SHOWN_COLUMNS = ("week", "date", "stage", "urea_n_kg_ha", "irrigation_mm", "text")
 _ENDS = {"ok": "FINISHED", "failed": "FAILED"}
 
 
@@ -119,12 +121,12 @@ class RunWriter:
         now_ms = int(time.time() * 1000)
         figures = {name: season.columns.get(name) for name, unit in columns.SEASONS.items() if unit}
         metrics = [
-            Metric(name, float(value), now_ms, 0)
+            Metric(name, round(float(value), columns.DECIMALS), now_ms, 0)
             for name, value in (figures | _llm_figures(season, calls)).items()
             if value is not None
         ]
         metrics += [
-            Metric(f"weekly/{name}", float(value), now_ms, week.week)
+            Metric(f"weekly/{name}", round(float(value), columns.DECIMALS), now_ms, week.week)
             for week in weeks
             for name, value in week.advisory.items()
             if columns.ADVISORIES.get(name) and value is not None
@@ -145,7 +147,8 @@ class RunWriter:
     def write_summary(self) -> None:
         """Give the parent run the folder's comparison, manifest, report and figures."""
         client, folder, parent = self.client, self._folder, self._parent_id
-        if not (folder / "manifest.json").exists():
+        if not (folder / "manifest.json").exists():  # no run has ended here
+            client.set_terminated(parent, "KILLED")
             return
         for name in ("manifest.json", COMPARISON, POOLED, "report.html"):
             if (folder / name).exists():
@@ -207,7 +210,8 @@ def _as_table(table: pd.DataFrame) -> str:
 
 
 def _advisory_files(weeks: Sequence[WeekRecord], labels: dict[str, str]) -> dict[str, str]:
-    table = pd.DataFrame([{"week": week.week} | week.advisory for week in weeks])
+    first = dict.fromkeys(_SHOWN_COLUMNS)
+    table = pd.DataFrame([first | {"week": week.week} | week.advisory for week in weeks])
     texts = [f"Week {w.week}, {w.advisory['date']}\n{w.advisory['text']}" for w in weeks]
     return {
         "advisories.json": _as_table(table),

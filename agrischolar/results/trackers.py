@@ -34,7 +34,7 @@ from agrischolar.results.studies import Study, StudyWriter, Trials, studies_of
 from agrischolar.results.traces import TaggedCall
 
 _RETRY_S, _ABANDON_S = 60.0, 5.0
-_MARK_EVERY = 20  # seasons; writing one again after a crash costs less than a commit for each
+_MARK_EVERY = 20  # seasons, while it is behind; a crash then only has those written again
 _SECRETS = ("PGPASSWORD", "MLFLOW_TRACKING_PASSWORD", "MLFLOW_TRACKING_TOKEN")
 
 
@@ -163,9 +163,12 @@ class _Feed(ABC):
             if len(self._unmarked) >= _MARK_EVERY:
                 self._mark()
         self._lacking = set()
+        if self._orders.empty():
+            self._mark()
 
     def _mark(self) -> None:
-        self._store.mark_tracked(self.column, self._unmarked)
+        if self._unmarked:
+            self._store.mark_tracked(self.column, self._unmarked)
         self._unmarked = []
 
     def _finish(self) -> None:

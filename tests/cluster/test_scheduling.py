@@ -1,0 +1,124 @@
+"""The order of seasons, weather sent once, and candidates spread over idle workers."""
+
+import pickle
+import threading
+from dataclasses import replace
+from types import SimpleNamespace
+
+import pytest
+from distributed import Client, Event, LocalCluster
+
+from agrischolar.engines.base import Job
+from agrischolar.engines.dssat.engine import DssatEngine
+from agrischolar.errors import InputError
+from agrischolar.farm.plan import Action, Plan
+from agrischolar.flows.backlog import Backlog
+from agrischolar.records import SeasonKey
+from agrischolar.tasks import shipping
+from agrischolar.tasks.fitness import Requirements
+from agrischolar.tasks.spreading import SpreadEngine
+from tests.builders import make_jobs
+
+
+def job(region, year, preset, scenario="base"):
+    key = SeasonKey(region, year, scenario, preset)
+    return SimpleNamespace(key=key, variant=SimpleNamespace(preset=preset))
+
+
+def test_a_season_that_shares_its_weeks_waits_for_their_source():
+    source, follower = job("a", 1, "fast"), job("a", 1, "fast", "judged")
+    backlog = Backlog([source, follower], {follower.key: source.key})
+    assert [backlog.take(starving=True) for _ in range(2)] == [(source, None), None]
+    backlog.finished(source, "worker")
+    assert backlog.take(starving=False) == (follower, None)
+    assert Backlog([follower], {follower.key: source.key})  # the source was finished earlier
+
+
+def test_a_regions_tuned_seasons_follow_each_other_unless_a_worker_would_idle():
+    a1, a2, a3, b1 = (job(*season, "tuned") for season in (("a", 1), ("a", 2), ("a", 3), ("b", 1)))
+    backlog = Backlog([a1, a2, a3, b1], {})
+    assert [backlog.take(starving=False) for _ in range(3)] == [(a1, None), (b1, None), None]
+    backlog.finished(a1, "warm")
+    assert [backlog.take(starving=True) for _ in range(2)] == [(a2, "warm"), (a3, None)]
+    assert not backlog
+
+
+@pytest.fixture(scope="module")
+def client():
+    with (
+        LocalCluster(
+            n_workers=1,
+            threads_per_worker=1,
+            processes=False,
+            host="127.0.0.1",
+            protocol="tcp://",
+            dashboard_address="127.0.0.1:0",
+            worker_dashboard_address="127.0.0.1:0",
+        ) as cluster,
+        Client(cluster, set_as_default=False) as client,
+    ):
+        yield client
+
+
+@pytest.fixture(scope="module")
+def jobs(tmp_path_factory):
+    return make_jobs(tmp_path_factory.mktemp("jobs"), {"years": "2008-2010"})
+
+
+def test_a_worker_fetches_a_regions_weather_once(client, jobs, monkeypatch):
+    fetched, get = [], client.get_dataset
+    monkeypatch.setattr(client, "get_dataset", lambda name: fetched.append(name) or get(name))
+    depot, weather = shipping.Depot(client, "test-"), jobs[0].world.truth
+    for one in jobs:
+        packed, shared = depot.pack(one)
+        assert len(packed) < len(pickle.dumps(weather)) / 5
+        assert shipping.unpack(packed, client, "test-").world == one.world
+        depot.release(shared)
+    assert fetched == [f"test-{weather.digest}"]
+    assert not client.list_datasets()
+
+
+def test_a_worker_with_other_code_is_unfit():
+    fit = Requirements.of([DssatEngine()], ["pop", "tests.plugins:Thirsty"])
+    fit.check()
+    for change, message in (
+        ({"packages": (("agrischolar", "0.0.9"), *fit.packages[1:])}, "driver has 0.0.9"),
+        ({"plugins": (("tests.plugins:Thirsty", ("edited",)),)}, "source of tests.plugins"),
+    ):
+        with pytest.raises(InputError, match=message):
+            replace(fit, **change).check()
+
+
+class Counting(DssatEngine):
+    here = 0
+
+    def __reduce__(self):
+        return Counting, ()
+
+    def simulate(self, jobs):
+        Counting.here += len(jobs) * (threading.current_thread() is threading.main_thread())
+        return super().simulate(jobs)
+
+
+@pytest.mark.parametrize(("helper", "run_here"), [("idle", 3), ("busy", 5), ("gone", 5)])
+def test_spreading_changes_no_result_and_never_waits_for_good(
+    client, jobs, monkeypatch, helper, run_here
+):
+    world, engine = jobs[0].world, Counting()
+    field = world.season.field
+    plans = [Plan([Action(field.sowing_date, 25 * dose)]) for dose in range(5)]
+    batch = [Job(field, world.season_weather, plan) for plan in plans]
+    expected = [outcome.yield_kg_ha for outcome in engine.simulate(batch)]
+    Counting.here = 0
+    monkeypatch.setattr("agrischolar.tasks.spreading._PATIENCE_S", 60 * (helper == "idle"))
+    helpers = ["a worker that left"] if helper == "gone" else list(client.nthreads())
+    spread = SpreadEngine(engine, client, Requirements.of([engine]), lambda: helpers, lambda: None)
+
+    free = Event(helper, client)
+    occupied = client.submit(free.wait if helper == "busy" else int, pure=False)
+    try:
+        assert [outcome.yield_kg_ha for outcome in spread.simulate(batch)] == expected
+    finally:
+        free.set()
+        occupied.result()
+    assert (len(set(expected)), Counting.here) == (5, run_here)
