@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from agrischolar.config.variant import Variant
@@ -13,6 +14,7 @@ from agrischolar.errors import InputError
 from agrischolar.records import BASE_SCENARIO
 from agrischolar.report.files import REBUILD_TABLES, read_manifest
 from agrischolar.results import columns
+from agrischolar.reward import Reward
 
 PPP = "PPP $"
 PPP_RATES = {"INR": 20.09}
@@ -84,19 +86,28 @@ def read_backtest(folder: Path) -> Backtest:
     seasons = _read_table(path, columns.SEASONS, _NEEDED, manifest)
     # A folder from an earlier release lacks the newer columns.
     seasons = seasons.reindex(columns=[*columns.KEY, *columns.SEASONS])
-    ok, counts = seasons[seasons["status"] == "ok"], manifest["seasons"]
-    parts = ok["revenue"] - ok["production_cost"] - ok["sustainability_penalty"]
-    if (
-        (len(ok), len(seasons)) != (counts["ok"], counts["ok"] + counts["failed"])
-        or seasons.duplicated(list(columns.KEY)).any()
-        or not ((parts - ok["profit"]).abs() < 0.01).all()
-    ):
+    if not _as_written(seasons, manifest["seasons"]):
         raise InputError(f"{path} was changed after the backtest wrote it. {REBUILD_TABLES}")
     variants = tuple(
         Variant.model_construct(name=variant["name"], preset=variant["preset"])
         for variant in manifest["configuration"]["variants"]
     )
     return Backtest(folder, manifest, seasons, variants)
+
+
+def _as_written(seasons: pd.DataFrame, counts: dict[str, int]) -> bool:
+    """A spreadsheet that saves the file may drop rows, or rewrite numbers and dates."""
+    ok = seasons[seasons["status"] == "ok"]
+    results = ok[[part.name for part in fields(Reward)]].to_numpy(float, na_value=np.nan)
+    parts = ok["revenue"] - ok["production_cost"] - ok["sustainability_penalty"]
+    dates = seasons["sowing_date"].dropna().astype(str)
+    return bool(
+        (len(ok), len(seasons)) == (counts["ok"], counts["ok"] + counts["failed"])
+        and not seasons.duplicated(list(columns.KEY)).any()
+        and np.isfinite(results).all()
+        and ((parts - ok["profit"]).abs() < 0.01).all()
+        and dates.str.fullmatch(r"\d{4}-\d\d-\d\d").all()
+    )
 
 
 def _read_table(

@@ -7,6 +7,9 @@ from typing import Any
 
 import pandas as pd
 
+from agrischolar.config.experiment import Experiment
+from agrischolar.config.scenario import merged
+from agrischolar.config.variant import Variant
 from agrischolar.report.backtest import Backtest
 from agrischolar.report.groups import MOST_REGIONS_DRAWN, Gap
 from agrischolar.results.comparison import paired_seasons
@@ -99,10 +102,16 @@ def differences(backtests: Sequence[Backtest]) -> list[Difference]:
 
 
 def _settings(backtest: Backtest) -> dict[str, Any]:
-    settings, inputs = backtest.settings, dict(backtest.manifest["inputs"])
+    # A folder from an earlier release lacks the newer settings, and ran as their defaults do.
+    settings = merged(
+        Experiment.model_construct(variants=(), regions=()).model_dump(mode="json"),
+        backtest.settings,
+    )
+    unset = Variant.model_construct(name="", preset="").model_dump(mode="json")
+    settings["variants"] = [merged(unset, variant) for variant in settings["variants"]]
+    inputs = dict(backtest.manifest["inputs"])
     for key in _NAMED_LISTS:
-        if key in settings:
-            settings[key] = {item["name"]: dict(item) for item in settings[key]}
+        settings[key] = {item["name"]: dict(item) for item in settings[key]}
     # The same file name may hold other weather.
     for region, weather in inputs.pop("weather").items():
         settings["regions"][region]["weather_sha256"] = weather["sha256"]

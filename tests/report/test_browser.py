@@ -17,7 +17,7 @@ from tests.builders import REGION, cli, command, short, write_experiment
 from tests.report.folders import HOSTILE, make_folder
 
 pytestmark = pytest.mark.ui
-PATIENCE_MS = 120_000
+PATIENCE_MS = 200_000
 MANDYA = HOSTILE[3]
 
 

@@ -53,5 +53,14 @@ def test_a_difference_in_many_regions_is_listed_once(tmp_path):
     }
 
 
+def test_settings_that_an_earlier_release_lacked_are_not_differences(tmp_path):
+    folders = [make_folder(tmp_path / name, {"pop": 5000}, years=[2001]) for name in "xy"]
+    manifest = json.loads((folders[0] / "manifest.json").read_text())
+    settings = manifest["configuration"]
+    del settings["judge"], settings["tracking"], settings["forecast"]["scale"]
+    (folders[0] / "manifest.json").write_text(json.dumps(manifest))
+    assert differences(read(*folders)) == []
+
+
 def test_one_folder_is_refused(tmp_path):
     assert isinstance(CliRunner().invoke(app, ["compare", str(tmp_path)]).exception, InputError)

@@ -242,6 +242,8 @@ def test_tables_of_the_first_release_lack_later_columns(tmp_path):
         ("seasons.csv", lambda text: text.replace(",", ";")),
         ("seasons.csv", lambda text: text.rsplit("\n", 2)[0]),
         ("seasons.csv", lambda text: text.replace("100000.0", "100.0")),
+        ("seasons.csv", lambda text: text.replace(",5000.0,", ",,", 1)),
+        ("seasons.csv", lambda text: re.sub(r"(2009)-(..)-(..)", r"\3/\2/\1", text)),
         ("seasons.csv", lambda text: ""),
         ("manifest.json", lambda text: text[:100]),
         ("manifest.json", lambda text: "[]"),
