@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from agrischolar.farm.crop import Phenology
     from agrischolar.farm.plan import Action, Plan
     from agrischolar.flows.driver import BacktestResult
+    from agrischolar.live.issue import advise
     from agrischolar.policies.base import Decision, Policy
     from agrischolar.week import Week, open_week
 
@@ -34,6 +35,7 @@ __all__ = [
     "SeasonError",
     "Week",
     "WeekView",
+    "advise",
     "backtest",
     "check",
     "demo",
@@ -50,6 +52,7 @@ _HOMES = {
     "farm.crop": ("Phenology",),
     "farm.plan": ("Action", "Plan"),
     "flows.driver": ("BacktestResult",),
+    "live.issue": ("advise",),
     "policies.base": ("Decision", "Policy"),
     "week": ("Week", "open_week"),
 }
