@@ -55,7 +55,7 @@ def main() -> None:
         "soil_nitrate": {"date": sowing - timedelta(1), "depth_mm": 300, "nitrate_n_ppm": 12},
     }
     cases = {
-        "before sowing": (-5, {}),
+        "before sowing": (-5, {"log": []}),
         "day of sowing": (0, {"log": []}),
         "day 35, top-dressing missed": (35, {}),
         "the same, with two soil samples": (35, {"observations": observations}),

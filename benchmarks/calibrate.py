@@ -58,6 +58,9 @@ def _settings(field: Field) -> dict:
         "elevation_m": field.site.elevation_m,
         "water": "irrigated",
         "crop": "maize",
+        # DSSAT's generic medium season. The default is tropical, and never ripens in Zaragoza;
+        # the trials' own entries were fitted to these very data.
+        "cultivar": "990002",
         "row_spacing_mm": max(field.row_spacing_mm, 50),
         "sowing_depth_mm": field.sowing_depth_mm,
         "fertiliser_depth_mm": field.fertiliser_depth_mm,
@@ -85,7 +88,7 @@ def main() -> None:
         for trial in sorted(path for path in arguments.trials.iterdir() if path.is_dir()):
             folder = Path(arguments.keep or scratch, trial.name)
             files = write_files(trial, arguments.soil, folder)
-            result = calibrate_files(*files, folder / "cultivar.yaml", trials=100)
+            result = calibrate_files(*files, folder / "cultivar.yaml", trials=60)
             print(trial.name, result.report(), *result.warnings, "", sep="\n", flush=True)
 
 

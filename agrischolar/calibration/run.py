@@ -168,7 +168,8 @@ def _errors(fitter: Fitter, plots: Sequence[Plot], values: dict[str, float]) -> 
     if isinstance(errors := fitter.errors(plots, values), Failure):
         raise InputError(
             f"With the {'calibrated' if values else 'stock'} cultivar, {errors.message} Check the "
-            "row, and that its weather runs well past maturity."
+            "row, and that its weather runs well past maturity. If the crop ripens too late for "
+            "the site, start from an earlier `cultivar`."
         )
     return errors
 

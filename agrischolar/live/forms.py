@@ -38,7 +38,7 @@ class Advisory:
         return "\n".join(lines)
 
     def sms(self) -> str:
-        voice, name = replace(self._voice, date_pattern="d MMM"), self.facts["name"]
+        voice, name = replace(self._voice, years=False), self.facts["name"]
         body = " ".join(map(voice, self.brief + [_UNREVIEWED_BRIEFLY] * (self.language != "en")))
         room = SMS_CHARACTERS[self.language] - len(body) - 1
         # One letter outside GSM's alphabet would split an English message in three.

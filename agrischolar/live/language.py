@@ -32,7 +32,7 @@ class Voice:
     language: str
     lakhs: bool
     """Whether English groups digits as India does."""
-    date_pattern: str = "d MMM y"
+    years: bool = True
 
     def __call__(self, message: Message) -> str:
         template = catalogue(self.language).get(message.template, message.template)
@@ -45,7 +45,9 @@ class Voice:
         if isinstance(value, Message | str):
             return value if isinstance(value, str) else self(value)
         if isinstance(value, date):
-            return format_date(value, self.date_pattern, self.language)
+            # Some short months are everyday words in Hindi and Kannada.
+            month = "MMM" if self.language == "en" else "MMMM"
+            return format_date(value, f"d {month}" + " y" * self.years, self.language)
         pattern = ("#,##,##0" if self.lakhs else "#,##0") + ".0" * isinstance(value, float)
         return format_decimal(round(value, 1) + 0, pattern, "en")
 

@@ -235,7 +235,7 @@ def _cultivar(case: Case) -> Message:
     own, name = case.settings.cultivar, verbatim(case.season.field.cultivar.name)
     if own and own.calibration:
         return say(
-            "The cultivar is calibrated, on observed rows: {rows}.", rows=own.calibration.rows
+            "The cultivar is calibrated to {rows} observed plots.", rows=own.calibration.rows
         )
     if own and (own.dssat or own.apsim or own.coefficients or own.commands):
         return say("The cultivar is your own; whether it is calibrated isn't recorded.")

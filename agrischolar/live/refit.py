@@ -169,7 +169,8 @@ class _Model:
         if not isinstance(engine := self._case.engine, DssatEngine):
             return field
         values = engine.coefficients(field)
-        name = "P1" if "P1" in values else "PHINT"  # wheat's early phases are counted in leaves
+        # Wheat's P1 is the ecotype's; in short days its P1D stretches the same phase.
+        name = "P1" if "P1" in values else "P1D"
         own = dict(field.cultivar.coefficients) | {name: round(values[name] * factor, 1)}
         cultivar = replace(field.cultivar, coefficients=tuple(sorted(own.items())))
         return replace(field, cultivar=cultivar)

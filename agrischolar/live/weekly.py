@@ -41,7 +41,7 @@ def weekly_advisory(case: Case, fit: Refit, week: Week, earlier: Earlier | None)
             name: span(changes(years, week.idle.rewards, name))
             for name in ("yield_kg_ha", "profit")
         }
-    brief = _brief(case, week) + [say("Skip if just given.")] * bool(unlogged)
+    brief = _brief(case, week) + [say("Skip if just given.")] * bool(unlogged and known["gain"])
     return Advisory(
         phrases.title(case),
         sections,
@@ -125,12 +125,16 @@ def _rain_caution(case: Case, week: Week) -> list[Message]:
 def _unlogged(case: Case, week: Week, earlier: Earlier | None) -> list[Message]:
     """A dose that was given but not logged would be given twice."""
     action, sentences = week.action, []
-    if action.urea_n_kg_ha and week.overdue_n_kg_ha >= _WORTH_SPREADING_N_KG_HA:
+    lacking = week.overdue_n_kg_ha if action.urea_n_kg_ha else 0.0
+    if earlier and earlier.action.urea_n_kg_ha:
+        logged_since = case.log.total(UREA) - earlier.logged_n_kg_ha
+        lacking = max(lacking, earlier.action.urea_n_kg_ha - logged_since)
+    if lacking >= _WORTH_SPREADING_N_KG_HA:
         sentences.append(
             say(
                 "The log lacks {urea} that the plan had due by now. If you did apply it, add it "
                 "to the log and ask again before you apply more.",
-                urea=phrases.urea(case, week.overdue_n_kg_ha),
+                urea=phrases.urea(case, lacking),
             )
         )
     if action.irrigation_mm and earlier and earlier.action.irrigation_mm:
@@ -167,7 +171,8 @@ def _why(case: Case, week: Week) -> list[Message]:
         daily = evaluation.outcome.daily
         sentences.append(
             say(
-                "{plan}, days of stress in the next 7: {water} for water, {nitrogen} for nitrogen.",
+                "{plan}, the crop lacks water on {water} of the next 7 days, and nitrogen on "
+                "{nitrogen}.",
                 plan=sentence,
                 water=int((daily.water_stress[days] >= _NOTICEABLE_STRESS).sum()),
                 nitrogen=int((daily.n_stress[days] >= _NOTICEABLE_STRESS).sum()),

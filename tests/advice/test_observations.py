@@ -1,5 +1,7 @@
 """Refitting to what was seen in the field."""
 
+from datetime import date
+
 import pytest
 
 from agrischolar.live.case import read_case
@@ -20,6 +22,15 @@ def test_flowering_refits_thermal_time(tmp_path):
     assert seen.before > 64
     assert seen.reconciled
     assert 0.75 * 385 <= dict(got.field.cultivar.coefficients)["P1"] < 385
+
+
+def test_and_so_it_does_in_wheat(tmp_path):
+    log = [{"date": day, "irrigation_mm": 60} for day in ("2008-11-20", "2008-12-15")]
+    seen = {"flowering_date": "2009-01-23"}
+    path = write_field(tmp_path, crop="wheat", sowing_date="2008-11-20", log=log, observations=seen)
+    (got,) = refit(read_case(read_source(path), date(2009, 1, 30))).comparisons
+    assert got.before < got.observed - got.tolerance
+    assert got.reconciled
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,9 @@ from tests.advice.fields import (
     write_field,
     write_weather,
 )
+from tests.agents.test_replies import BM25, bounds
 from tests.builders import make_job, run, short
+from tests.llm.scripted import scripted_server
 
 DROUGHT = {"log": FED, "rain_gauge": dry_gauge(45, 64)}
 FLOWERING = 65
@@ -79,7 +81,9 @@ def test_a_missed_top_dressing_is_made_up(tmp_path, age_days):
 
 def test_advice_that_was_not_followed_is_carried_over(tmp_path):
     first = advised(tmp_path, 33, save=True, log=[urea(0, 20)])
-    assert advised(tmp_path, 36, log=[urea(0, 20)])["urea_n_kg_ha"] >= 60
+    again = advised(tmp_path, 35, log=[urea(0, 20)])
+    assert again["urea_n_kg_ha"] >= 60
+    assert f"The log lacks {first['urea_bags']:.1f} bags" in again["text"]
     for asked_on in (34, 36):
         followed = advised(tmp_path, asked_on, log=[urea(0, 20), urea(34, first["urea_n_kg_ha"])])
         assert followed["urea_n_kg_ha"] == 0
@@ -146,3 +150,18 @@ def test_a_users_policy_cannot_overdraw_the_farm(tmp_path):
     variant = {"name": "mine", "preset": f"{__name__}:Lavish"}
     with pytest.raises(SeasonError, match="farm's limits"):
         advised(tmp_path, 10, variant=variant, limits={"water_left_mm": 30})
+
+
+def test_nor_can_a_language_model(tmp_path):
+    with scripted_server(bounds(0, 0, 50, 70)) as server:
+        got = advised(
+            tmp_path,
+            FLOWERING,
+            **DROUGHT,
+            variant={"name": "asked", "preset": "fast", "bounds": "llm"},
+            llm=server.settings().model_dump(exclude_unset=True),
+            knowledge=BM25,
+            limits={"largest_irrigation_mm": 30},
+        )
+    assert got["irrigation_mm"] == 30
+    assert "A language model set the bounds" in got["text"]
