@@ -151,6 +151,10 @@ def workers(folder: Path) -> bool:
         busy = samples["wall_s"][np.diff(samples["simulator_cpu_s"], prepend=0) > 0.1]
         running_s.append(busy.max() - busy.min())
         whole_s.append(samples["wall_s"].max())
+        # From the first finished seasons on, by when all that is loaded late has been.
+        warm = samples.loc[(samples["seasons"] >= 2).idxmax() : busy.idxmax()]
+        each = (warm.iloc[-1] - warm.iloc[0]) / np.ptp(warm["seasons"].to_numpy())
+        print("CPU for each season:", each[CPU].round(2).to_dict())
         print(f"{count} worker(s): {running_s[-1]:.0f} s of seasons, {whole_s[-1]:.0f} s in all")
     print(
         f"With start-up and the report, 2 workers are {whole_s[0] / whole_s[1]:.2f} times as fast"
@@ -164,7 +168,7 @@ def main() -> int:
     parser.add_argument("part", choices=["run", "figures", "rerun", "workers"])
     parser.add_argument("folder", type=Path)
     parser.add_argument("--weather", type=Path)
-    parser.add_argument("--seasons", type=int, help="A multiple of 10; by default 1000, or 30.")
+    parser.add_argument("--seasons", type=int, help="A multiple of 10; by default 1000, or 20.")
     given = parser.parse_args()
     if given.part in ("run", "workers"):
         if given.weather is None or (given.folder / "experiment.yaml").exists():
@@ -172,7 +176,7 @@ def main() -> int:
     elif not (given.folder / "run.csv").exists():
         parser.error("this part needs the folder of a run")
     if given.part == "workers":
-        last_year = 2000 + (given.seasons or 30) // len(FIELDS)
+        last_year = 2000 + (given.seasons or 20) // len(FIELDS)
         write_experiment(given.folder, given.weather, len(FIELDS), f"2001-{last_year}")
         return int(not workers(given.folder))
     if given.part == "run":

@@ -87,6 +87,7 @@ def local_workers(count: int, env: dict[str, str], state: Path) -> Iterator[Work
             "DASK_DISTRIBUTED__ADMIN__TICK__INTERVAL": "500ms",
             "DASK_DISTRIBUTED__ADMIN__SYSTEM_MONITOR__INTERVAL": "5s",
             "DASK_DISTRIBUTED__WORKER__MEMORY__MONITOR_INTERVAL": "5s",
+            "DASK_DISTRIBUTED__ADMIN__LOW_LEVEL_LOG_LENGTH": "10",
             "OMP_NUM_THREADS": "1",
             "OPENBLAS_NUM_THREADS": "1",
         }

@@ -7,12 +7,16 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import dask
 from distributed import Client
 from distributed.versions import VersionMismatchWarning
 
 from agrischolar.errors import InputError
 
+# Dask's debugging logs would keep each connection's last 1,000 messages, whole tasks among them.
+_SHORT_LOGS = {"distributed.admin.low-level-log-length": 10}
 QUIET: dict[str, Any] = {
+    **_SHORT_LOGS,
     # The driver retries a season itself, from its last finished week.
     "distributed.scheduler.allowed-failures": 0,
     "distributed.scheduler.active-memory-manager.start": False,
@@ -67,7 +71,7 @@ def connect(cluster: object) -> Client:
 def joined_workers(address: str) -> Iterator[Workers]:
     """TLS certificates come from Dask's own configuration."""
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), dask.config.set(_SHORT_LOGS):
             warnings.simplefilter("ignore", VersionMismatchWarning)  # those that matter are checked
             client = connect(address)
     except (OSError, ValueError, TypeError, RuntimeError) as error:

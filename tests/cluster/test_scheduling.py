@@ -2,22 +2,32 @@
 
 import pickle
 import threading
+import time
+from contextlib import closing
 from dataclasses import replace
 from types import SimpleNamespace
+from unittest.mock import Mock, patch
 
 import pytest
 from distributed import Client, Event, LocalCluster
 
+from agrischolar.config.experiment import load_experiment
 from agrischolar.engines.base import Job
 from agrischolar.engines.dssat.engine import DssatEngine
 from agrischolar.errors import InputError
 from agrischolar.farm.plan import Action, Plan
 from agrischolar.flows.backlog import Backlog
+from agrischolar.flows.progress import Progress
+from agrischolar.flows.recorder import Recorder
+from agrischolar.prepare import prepare
 from agrischolar.records import SeasonKey
+from agrischolar.results.state import State
+from agrischolar.results.store import Store
 from agrischolar.tasks import shipping
 from agrischolar.tasks.fitness import Requirements
 from agrischolar.tasks.spreading import SpreadEngine
-from tests.builders import make_jobs
+from agrischolar.tasks.workers import Workers
+from tests.builders import make_jobs, write_experiment
 
 
 def job(region, year, preset, scenario="base"):
@@ -75,6 +85,35 @@ def test_a_worker_fetches_a_regions_weather_once(client, jobs, monkeypatch):
         assert shipping.unpack(packed, client, "test-").world == one.world
         depot.release(shared)
     assert fetched == [f"test-{weather.digest}"]
+    assert not client.list_datasets()
+
+
+def test_only_a_window_of_the_longest_seasons_is_submitted(client, tmp_path):
+    from agrischolar.flows.fanout import Fanout
+
+    config = write_experiment(tmp_path, {"years": "2008-2010"}, variants=["pop", "guideline"])
+    prepared, submitted = prepare(load_experiment(config)), []
+
+    def submit(function, assignment, **_):
+        submitted.append(assignment.label)
+        return client.submit(never.wait, pure=False)
+
+    def stop(_):
+        raise KeyboardInterrupt
+
+    never = Event("never", client)
+    watched = Mock(wraps=client, submit=submit, asynchronous=False)
+    with (
+        closing(Store(tmp_path / "store.db")) as store,
+        closing(Progress(False, tmp_path)) as progress,
+        patch("agrischolar.flows.fanout.Queue", return_value=Mock(get=lambda batch: [])),
+        patch("agrischolar.flows.fanout.time", Mock(monotonic=time.monotonic, sleep=stop)),
+    ):
+        recorder = Recorder(prepared, store, State(tmp_path, tmp_path), progress)
+        with pytest.raises(KeyboardInterrupt):
+            Fanout(recorder, Workers(watched, 0, "")).run(Mock(), lambda: False)
+    never.set()
+    assert submitted == ["plot 2008 guideline", "plot 2009 guideline"]
     assert not client.list_datasets()
 
 
