@@ -56,9 +56,7 @@ class Placement:
 
 def _require_queue(settings: ClusterSettings) -> None:
     if not find_spec("dask_jobqueue"):
-        raise InputError(
-            "`cluster:` needs dask-jobqueue. Run `pip install 'agrischolar[cluster]'`."
-        )
+        raise InputError("`cluster:` needs dask-jobqueue. Run `pip install '.[cluster]'`.")
     if not shutil.which(_SUBMIT[settings.kind]):
         raise InputError(
             f"`cluster:` needs {_SUBMIT[settings.kind]}, which isn't on the PATH. Run this where "

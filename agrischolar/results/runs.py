@@ -8,6 +8,7 @@ import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import closing
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -23,7 +24,9 @@ if TYPE_CHECKING:
     from mlflow import MlflowClient
 
 ARTIFACTS = "mlflow-artifacts"
-_IDENTITY = "agrischolar.key"
+Seasons = Mapping[SeasonKey, tuple[str, str]]
+"""Each one's fingerprint and status."""
+_IDENTITY, _HOLDS = "agrischolar.key", "agrischolar.holds"
 _DESCRIPTION = "mlflow.note.content"
 _LONGEST_TAG, _DESCRIBED_ROWS = 5000, 16
 # MLflow's page shows only the first six.
@@ -65,25 +68,45 @@ class RunWriter:
         self._parent_id = (
             parents[0].info.run_id if parents else self._create(backtest or name, identity, {})
         )
-        # Each season's runs, as id, fingerprint and status. Read once, so no write has to search.
-        self._runs: dict[str, list[tuple[str, str | None, str]]] = defaultdict(list)
+        self._is_new = not parents
+        self._held = parents[0].data.tags.get(_HOLDS) if parents else None
+
+    def held(self, seasons: Seasons) -> bool:
+        """Whether it was left with just these, which saves reading every run."""
+        return self._held == _hash(sorted(seasons.items()))
+
+    def lacking(self, seasons: Seasons) -> set[SeasonKey]:
+        """The finished ones without exactly one run that is whole. A run is ended last."""
+        return {
+            key
+            for key, (fingerprint, status) in seasons.items()
+            if status in _ENDS
+            and [run[1:] for run in self._runs.get(_hash(key), [])]
+            != [(fingerprint, _ENDS[status])]
+        }
+
+    def note_holding(self, seasons: Seasons) -> None:
+        self.client.set_tag(self._parent_id, _HOLDS, _hash(sorted(seasons.items())))
+
+    @cached_property
+    def _runs(self) -> dict[str, list[tuple[str, str | None, str]]]:
+        """Each season's, as id, fingerprint and status. Read once, so no write has to search."""
+        runs: dict[str, list[tuple[str, str | None, str]]] = defaultdict(list)
         children, token = f"tags.`mlflow.parentRunId` = '{self._parent_id}'", None
-        while parents:
-            page = client.search_runs(
+        while not self._is_new:
+            page = self.client.search_runs(
                 [self.experiment_id], children, max_results=200, page_token=token
             )
             for run in page:
                 state = (run.info.run_id, run.data.params.get("fingerprint"), run.info.status)
-                self._runs[run.data.tags.get(_IDENTITY, "")].append(state)
+                runs[run.data.tags.get(_IDENTITY, "")].append(state)
             if not (token := page.token):
                 break
-
-    def has(self, key: SeasonKey, fingerprint: str, status: str) -> bool:
-        """Exactly one run, which is whole, since a run is ended last."""
-        return [run[1:] for run in self._runs.get(_hash(key), [])] == [(fingerprint, _ENDS[status])]
+        return runs
 
     def begin(self) -> None:
         self.client.update_run(self._parent_id, status="RUNNING")
+        self.client.set_tag(self._parent_id, _HOLDS, "unknown")
 
     def delete(self, key: SeasonKey) -> None:
         for run_id, *_ in self._runs.pop(_hash(key), []):

@@ -36,7 +36,7 @@ def sync(
         where = _last_destination(store, folder)
         where.tracking = TrackingSettings.model_validate(where.tracking.model_dump() | urls)
         where.check()
-        tracking = stack.enter_context(trackers(state, store, where, lambda _: None))
+        tracking = stack.enter_context(trackers(state, store, where, lambda _: None, thorough=True))
         problems = tracking.conclude()
         write_status(folder, replace(read_status(folder), untracked=list(problems)))
     if problems:

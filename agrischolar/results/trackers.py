@@ -47,8 +47,7 @@ class Destination(BaseModel):
         scheme = (self.tracking.optuna_url or "").partition("://")[0]
         if scheme and not find_spec(scheme.partition("+")[2] or "psycopg2"):
             raise InputError(
-                "`tracking.optuna_url` needs PostgreSQL's driver. Run "
-                "`pip install 'agrischolar[postgres]'`."
+                "`tracking.optuna_url` needs PostgreSQL's driver. Run `pip install '.[postgres]'`."
             )
 
 
@@ -187,6 +186,7 @@ class _Feed(ABC):
 class _Runs(_Feed):
     title, column = "MLflow", "tracked"
     shared_calls: Sequence[TaggedCall] = ()
+    thorough = False
 
     @property
     def _url(self) -> str | None:
@@ -201,11 +201,10 @@ class _Runs(_Feed):
         self._writer.begin()
         self._writer.write_shared_calls(self.shared_calls)
         self.shared_calls = ()
-        return self._store.untracked(self.column) | {
-            key
-            for key, (fingerprint, status) in self._store.seasons().items()
-            if status != "running" and not self._writer.has(key, fingerprint, status)
-        }
+        seasons, untracked = self._store.seasons(), self._store.untracked(self.column)
+        if self._writer.held(seasons) and not self.thorough:
+            return untracked
+        return untracked | self._writer.lacking(seasons)
 
     def _write(self, key: SeasonKey) -> None:
         store = self._store
@@ -220,6 +219,8 @@ class _Runs(_Feed):
 
     def _conclude(self) -> None:
         self._writer.write_summary()
+        if not self._stopping.is_set():
+            self._writer.note_holding(self._store.seasons())
 
 
 class _Studies(_Feed):
@@ -280,8 +281,9 @@ def trackers(
     say: Callable[[str], None],
     outdated: Collection[SeasonKey] = (),
     shared_calls: Sequence[TaggedCall] = (),
+    thorough: bool = False,
 ) -> Iterator[Trackers]:
-    """They begin with the finished seasons that they lack."""
+    """They begin with the finished seasons that they lack. `thorough` looks at every run."""
     backtest = store.note("backtest") or f"{where.name} {uuid.uuid4().hex[:6]}"
     # A run names its studies, so both trackers are rewritten when those move or change.
     studies = json.dumps([where.tracking.optuna_url, where.trials])
@@ -294,7 +296,7 @@ def trackers(
         store.set_note("destination", where.model_dump_json())
     load_mlflow()
     runs = _Runs(state, where, backtest, say)
-    runs.shared_calls = shared_calls
+    runs.shared_calls, runs.thorough = shared_calls, thorough
     feeds = (runs, _Studies(state, where, backtest, say))
     with ExitStack() as stack:
         for feed in feeds:

@@ -70,8 +70,11 @@ def test_it_resumes_with_nothing_redone_or_duplicated(out):
 
 
 def test_sync_restores_only_what_is_missing(out):
+    backtest(out)
     kept, lost = run_ids(out)
     query(out / "mlflow.db", f"UPDATE runs SET status = 'RUNNING' WHERE run_uuid = '{lost}'")
+    backtest(out)  # which has nothing to do, and so reads no run
+    assert run_ids(out) == [kept, lost]
     assert list(sync(out, {}, None, print).values()) == [1, 0]
     assert len(run_ids(out)) == 2
     assert {kept, lost} & set(run_ids(out)) == {kept}
