@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import date
+from itertools import combinations
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -16,13 +17,23 @@ from agrischolar.engines.base import Job
 from agrischolar.errors import InputError
 from agrischolar.farm.field import Climate
 from agrischolar.live.entries import read_gauge, read_log
-from agrischolar.live.settings import ENGINE_KEYS, Day, FieldSettings, Source, read_source
+from agrischolar.live.settings import (
+    ENGINE_KEYS,
+    Day,
+    FieldSettings,
+    Source,
+    read_source,
+    settle_dates,
+)
 from agrischolar.live.sky import gauged
 from agrischolar.weather.load import load_weather
 from agrischolar.weather.record import DAY, Weather
 
 MEASURES = ("flowering_days", "maturity_days", "yield_kg_ha")
 _LEAST_DAYS = 20
+# Plots this close in place and sowing meet much the same weather.
+_SAME_SITE_DEGREES, _SAME_SEASON_DAYS = 0.1, 60
+_AREA_KEYS = {"area_ha", "area_acres"}
 _LEAST_YIELD_KG_HA = 200
 # They belong to one season, so a row never inherits them.
 _SEASON_KEYS = ("sowing_date", "log", "observations", "limits")
@@ -55,12 +66,8 @@ class Plot:
     observed: dict[str, float]
     """By measure: days after sowing, and dry grain."""
     held_out: bool | None
-
-    @property
-    def season(self) -> tuple[float, float, int]:
-        """Plots that share one aren't independent."""
-        site = self.job.field.site
-        return site.latitude, site.longitude, self.job.field.sowing_date.year
+    season: tuple[float, float, int]
+    """A site and year. Plots that share one aren't independent."""
 
 
 def read_plots(field_file: Path, table: Path) -> tuple[FieldSettings, list[Plot], list[str]]:
@@ -73,7 +80,9 @@ def read_plots(field_file: Path, table: Path) -> tuple[FieldSettings, list[Plot]
     known = [*_Observed.model_fields, *sorted(own_keys)]
     example = "sowing_date,flowering_date,maturity_date,yield_kg_ha,moisture_pct,log"
     plots, settings, warnings = [], [], list[str]()
-    for place, row in read_rows(table, known, "plots", example):
+    rows = list(read_rows(table, known, "plots", example))
+    settle_dates(row for _, row in rows)
+    for place, row in rows:
         if isinstance(row, InputError):
             raise row
         seen = {key: row.pop(key) for key in _Observed.model_fields if key in row}
@@ -85,12 +94,30 @@ def read_plots(field_file: Path, table: Path) -> tuple[FieldSettings, list[Plot]
             )
         settings.append(source.validated(FieldSettings))
         observed = Source(seen, base.folder, source.locate).validated(_Observed)
-        job = _job(settings[-1], source, place, warnings)
-        plots.append(Plot(place, job, _measures(observed, job, place), observed.held_out))
-    return settings[0], plots, list(dict.fromkeys(warnings))
+        hectares = settings[-1].hectares if _AREA_KEYS & {*base.values, *row} else None
+        job = _job(settings[-1], source, hectares, place, warnings)
+        season = job.field.site.latitude, job.field.site.longitude, job.field.sowing_date.year
+        plots.append(Plot(place, job, _measures(observed, job, place), observed.held_out, season))
+    return settings[0], _joined(plots), list(dict.fromkeys(warnings))
 
 
-def _job(settings: FieldSettings, source: Source, place: str, warnings: list[str]) -> Job:
+def _joined(plots: list[Plot]) -> list[Plot]:
+    """With one season for neighbours, even if each has its own position or New Year parts them."""
+    seasons = [plot.season for plot in plots]
+    for (i, one), (j, other) in combinations(enumerate(plot.job.field for plot in plots), 2):
+        apart = max(
+            abs(one.site.latitude - other.site.latitude),
+            abs(one.site.longitude - other.site.longitude),
+        )
+        days = abs((one.sowing_date - other.sowing_date).days)
+        if seasons[i] != seasons[j] and apart <= _SAME_SITE_DEGREES and days <= _SAME_SEASON_DAYS:
+            seasons = [seasons[i] if own == seasons[j] else own for own in seasons]
+    return [replace(plot, season=own) for plot, own in zip(plots, seasons, strict=True)]
+
+
+def _job(
+    settings: FieldSettings, source: Source, hectares: float | None, place: str, warnings: list[str]
+) -> Job:
     experiment, sowing = settings.experiment(), settings.sowing_date
     loaded = load_weather(experiment, experiment.regions[0])
     warnings += (*loaded.warnings, *settings.soil.notes)
@@ -103,7 +130,7 @@ def _job(settings: FieldSettings, source: Source, place: str, warnings: list[str
             "lower initial.days_before_sowing."
         )
     field = build_field(settings, settings.engine, _climate(weather), start, sowing)
-    log = read_log(source, settings.hectares, start, last)
+    log = read_log(source, hectares, start, last)
     return Job(field, weather.between(start, gap - DAY if gap else last), log)
 
 

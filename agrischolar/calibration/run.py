@@ -70,6 +70,11 @@ def calibrate_files(
             "The held-out rows share a site and year with the fitted ones, so their error "
             "understates that in a new season, most of all for dates."
         )
+    if settings.cultivar and settings.cultivar.calibration:
+        warnings.append(
+            "The starting cultivar is itself calibrated. If that was on rows that are now held "
+            "out, their errors are too low: remove `cultivar` from the field file, and run again."
+        )
     stages = _stages(settings.crop, fitter, fit, fitted)
     for plot in plots:
         lowest = {name: low for stage in stages for name, (low, _) in stage.ranges.items()}

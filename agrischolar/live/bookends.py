@@ -47,7 +47,7 @@ def presowing_advisory(case: Case, fit: Refit) -> Advisory:
     brief = say(
         "Sow on {day} with {bags} bags of DAP.",
         day=field.sowing_date,
-        bags=field.basal_dap_kg_ha * case.settings.hectares / units.DAP_BAG_KG,
+        bags=phrases.bags(field.basal_dap_kg_ha * case.settings.hectares / units.DAP_BAG_KG),
     )
     by_year = dict(zip(outlooks, season.rewards, strict=True))
     return Advisory(

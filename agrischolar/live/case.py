@@ -90,7 +90,10 @@ def read_case(source: Source, today: date, also_sown: date | None = None) -> Cas
     selection, ranking = settings.analog_selection, _ranking_dates(dates, today)
     early = today <= sowing or selection.features == "three"
     first = min(start, features_start(ranking, selection)) if early else start
-    sky = read_sky(settings, read_gauge(source, today), first, today, horizon)
+    gauge = read_gauge(source, today)
+    sky = read_sky(settings, gauge, first, today, horizon)
+    if settings.rain_gauge and max(gauge, default=date.min) < first < today:
+        sky.warnings.append(f"rain_gauge isn't used: it has no reading from {first} to yesterday.")
     day = sky.forecast.start
     if sky.refusal and day <= sowing:
         raise InputError(sky.refusal)
@@ -130,6 +133,7 @@ def read_case(source: Source, today: date, also_sown: date | None = None) -> Cas
     if settings.variant.asks_llm:
         advisor = Advisor.load(settings.llm, settings.knowledge, settings.agents)
     warnings = (*sky.warnings, *settings.soil.notes, *getattr(engine, "notes", tuple)())
+    warnings += _uncounted(settings, log)
     supply = _supply(settings, log, today, horizon)
     return Case(settings, today, season, sky, oni, log, supply, engine, version, advisor, warnings)
 
@@ -162,6 +166,23 @@ def _check_dates(source: Source, settings: FieldSettings, start: date, today: da
                     f"simulation starts on {start}. Give that sample under `initial`, or raise "
                     "initial.days_before_sowing."
                 )
+
+
+def _uncounted(settings: FieldSettings, log: Plan) -> tuple[str, ...]:
+    """A figure that is left in the file from week to week would be spent again each time."""
+    limits = settings.limits
+    inputs: dict[str, Input] = {
+        "urea_stock_bags": UREA,
+        "urea_stock_kg": UREA,
+        "water_left_mm": WATER,
+        "water_left_m3": WATER,
+    }
+    return tuple(
+        f"limits.{key} is taken as what is left today, so nothing in the log comes off it. Add "
+        "limits.counted_on, the day on which it was counted."
+        for key, name in inputs.items()
+        if getattr(limits, key) and log.total(name) and not limits.counted_on
+    )
 
 
 def _supply(settings: FieldSettings, log: Plan, today: date, horizon: date) -> Supply:

@@ -54,7 +54,7 @@ class _Entry:
     amounts: dict[str, float]
 
 
-def read_log(source: Source, hectares: float, first: date, today: date) -> Plan:
+def read_log(source: Source, hectares: float | None, first: date, today: date) -> Plan:
     """What was applied from `first`, when the simulation starts, to `today`."""
     plan, problems = Plan(), []
     seen: dict[tuple[date, Input, float], str] = {}
@@ -78,7 +78,12 @@ def read_log(source: Source, hectares: float, first: date, today: date) -> Plan:
                 problems.append(f"{place} gives both {keys[0]} and {keys[1]}. Keep one.")
             elif keys:
                 (key,), (_, factor, whole) = keys, _DOSES[keys[0]]
-                dose = round(entry.amounts[key] * factor / (hectares if whole else 1), 1)
+                if (area := hectares if whole else 1) is None:
+                    raise InputError(
+                        f"{place}: {key} is for the whole plot, whose size isn't given. Add "
+                        "area_ha or area_acres, or give the dose per hectare."
+                    )
+                dose = round(entry.amounts[key] * factor / area, 1)
                 plan += Plan([Action(day).with_amount(name, dose)])
                 if doubt := implausible(name, plan.on(day).amount(name)):
                     problems.append(f"{place}: with {key} of {entry.amounts[key]:g}, {doubt}")
@@ -182,6 +187,10 @@ def _from_table(
     )
     (line, labels), *body = sheet.rows
     names = _names(labels, columns, sheet.place(line))
+    if not any(name in columns for name in names):
+        raise InputError(
+            f"{sheet.place(line)} heads no column of amounts. Choose from: {', '.join(columns)}."
+        )
     rows = [
         (
             sheet.place(line),

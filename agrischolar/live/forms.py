@@ -40,10 +40,15 @@ class Advisory:
     def sms(self) -> str:
         voice, name = replace(self._voice, years=False), self.facts["name"]
         body = " ".join(map(voice, self.brief + [_UNREVIEWED_BRIEFLY] * (self.language != "en")))
-        room = SMS_CHARACTERS[self.language] - len(body) - 1
+        room = SMS_CHARACTERS[self.language] - len(body) - 2
+        if len(name) > room > 7:
+            # Cut at its end, "survey 112" would pass for another field, "survey 11".
+            half = (room - 2) // 2
+            name = f"{name[:half]}..{name[-half:]}"
         # One letter outside GSM's alphabet would split an English message in three.
         plain = name.isascii() and not set(name) & set("^{}\\[]~|`")
-        return f"{name[:room]} {body}" if room > 3 and (plain or self.language != "en") else body
+        named = len(name) <= room and (plain or self.language != "en")
+        return f"{name}, {body}" if named else body
 
     def page(self) -> str:
         from jinja2 import Environment

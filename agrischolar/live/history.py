@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from agrischolar.errors import InputError
-from agrischolar.farm.plan import Action
+from agrischolar.farm.plan import UREA, Action, Plan
 from agrischolar.live.settings import FieldSettings
 
 FORMAT_VERSION = 1
@@ -31,9 +31,12 @@ def history_path(field_file: Path) -> Path:
 
 
 def last_advice(
-    path: Path, settings: FieldSettings, today: date
+    path: Path, settings: FieldSettings, today: date, log: Plan
 ) -> tuple[Earlier | None, list[str]]:
-    """The newest weekly advisory of this crop before `today`, and warnings."""
+    """The newest weekly advisory of this crop before `today`, and warnings.
+
+    One of today counts once its urea is logged, which would otherwise come off the later doses.
+    """
     found, warnings = None, []
     crop = ("weekly", settings.name, str(settings.sowing_date))
     for number, line in enumerate(_lines(path), 1):
@@ -45,10 +48,13 @@ def last_advice(
             if (facts["kind"], facts["name"], facts["sowing_date"]) != crop:
                 continue
             day = date.fromisoformat(facts["date"])
-            if day < today and (found is None or day >= found.action.date):
+            logged = float(facts["logged_urea_n_kg_ha"])
+            acted_on = log.on(today).urea_n_kg_ha and logged != round(log.total(UREA), 1)
+            past = day < today or (day == today and acted_on)
+            if past and (found is None or day >= found.action.date):
                 found = Earlier(
                     Action(day, facts["urea_n_kg_ha"], facts["irrigation_mm"]),
-                    float(facts["logged_urea_n_kg_ha"]),
+                    logged,
                     dict(entry["state"]) if facts["variant"] == settings.variant.name else None,
                 )
         except (ValueError, LookupError, TypeError):

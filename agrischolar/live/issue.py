@@ -45,7 +45,7 @@ def advise_file(
 
 
 def with_history(case: Case, path: Path) -> tuple[Case, history.Earlier | None]:
-    earlier, warnings = history.last_advice(path, case.settings, case.today)
+    earlier, warnings = history.last_advice(path, case.settings, case.today, case.log)
     return replace(case, warnings=(*case.warnings, *warnings)), earlier
 
 

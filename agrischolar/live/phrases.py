@@ -42,10 +42,21 @@ def rounded(value: float) -> int:
     return int(float(f"{round(value):.3g}"))
 
 
+def bags(count: float) -> str | float:
+    """One decimal would make a small plot's dose 0.0 bags."""
+    return f"{round(count, 3):.2g}" if 0.001 <= count < 0.95 else float(count)
+
+
+def kilograms(kg: float) -> float:
+    return float(kg) if 0.05 <= kg < 9.95 else round(kg)
+
+
 def urea(case: Case, n_kg_ha: float) -> Message:
     n_kg = n_kg_ha * case.settings.hectares
     return say(
-        "{bags} bags of urea ({kg} kg)", bags=units.urea_bags(n_kg), kg=round(units.urea_kg(n_kg))
+        "{bags} bags of urea ({kg} kg)",
+        bags=bags(units.urea_bags(n_kg)),
+        kg=kilograms(units.urea_kg(n_kg)),
     )
 
 
@@ -224,7 +235,7 @@ def basis(case: Case, years: Sequence[int]) -> list[Message]:
         ),
         say(
             "It assumes {kg} kg of DAP on this field at sowing. A bag of urea is {bag} kg.",
-            kg=round(field.basal_dap_kg_ha * settings.hectares),
+            kg=kilograms(field.basal_dap_kg_ha * settings.hectares),
             bag=units.UREA_BAG_KG,
         ),
     ]
@@ -265,8 +276,8 @@ def preparation(case: Case) -> list[Message]:
         sentences.append(
             say(
                 "Put {bags} bags of DAP ({kg} kg) in the seed furrow at sowing.",
-                bags=dap_kg / units.DAP_BAG_KG,
-                kg=round(dap_kg),
+                bags=bags(dap_kg / units.DAP_BAG_KG),
+                kg=kilograms(dap_kg),
             )
         )
     if mulch_kg := field.mulch_kg_ha * hectares:

@@ -11,7 +11,7 @@ from pathlib import Path
 from agrischolar.config.region_table import read_rows
 from agrischolar.errors import InputError
 from agrischolar.live.history import history_path
-from agrischolar.live.settings import FieldSettings, Source, read_source
+from agrischolar.live.settings import FieldSettings, Source, read_source, settle_dates
 
 # They mark an experiment, a stage table and a cultivar, which often lie beside field files.
 _OTHER_FILES = {"regions", "stages", "coefficients", "commands"}
@@ -73,7 +73,9 @@ def _in_table(table: Path, defaults: Path | None) -> Iterator[Listed]:
     if own := sorted(base.values.keys() & {"log", "observations", "name"}):
         raise InputError(f"{base.locate(own[:1])}: {own[0]} is each field's own. Make it a column.")
     folder = table.with_suffix(".history")
-    for place, row in read_rows(table, FieldSettings.model_fields, "fields", "name,sowing_date"):
+    rows = list(read_rows(table, FieldSettings.model_fields, "fields", "name,sowing_date"))
+    settle_dates(row for _, row in rows)
+    for place, row in rows:
         name = place if isinstance(row, InputError) else str(row.get("name", place))
         source = row if isinstance(row, InputError) else base.under(place, row)
         yield Listed(name, source, folder / f"{file_stem(name)}.jsonl")

@@ -1,7 +1,7 @@
 """The field file: a region's keys for one field, and what only a real field has."""
 
 import datetime
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
@@ -49,6 +49,7 @@ Forecast = Literal["none", "open-meteo"] | WeatherSource
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _ADVISERS = ("fast", "guideline", "aba")
 _ANALOGS = 5
+_DATE_KEYS = ("sowing_date", "flowering_date", "maturity_date", "counted_on")
 ENGINE_KEYS = ("engine", "engine_options", "dssat", "apsim")
 _SHARED_KEYS = (
     *(*ENGINE_KEYS, "llm", "knowledge", "agents"),
@@ -68,6 +69,26 @@ def parse_day(given: Any) -> datetime.date:
     if np.isnat(time):
         raise ValueError(f"{quoted(str(given))} is no date; write it as 2010-06-30")
     return datetime.date.fromisoformat(str(time.astype("datetime64[D]")))
+
+
+def settle_dates(rows: Iterable[object]) -> None:
+    """In a table, 25/06/2010 shows how to read 04/06/2010. Any doubt is left to `parse_day`."""
+    cells = [cell for row in rows for cell in _date_cells(row)]
+    try:
+        times = parse_dates([row[key] for row, key in cells], None, str, "").times
+    except InputError:
+        return
+    if not np.isnat(times).any():
+        for (row, key), time in zip(cells, times, strict=True):
+            row[key] = time.item().date()
+
+
+def _date_cells(row: object) -> Iterator[tuple[dict[str, Any], str]]:
+    if isinstance(row, dict):
+        for key, value in row.items():
+            if key in _DATE_KEYS and isinstance(value, str):
+                yield row, key
+            yield from _date_cells(value)
 
 
 def day_option(name: str, given: str | datetime.date | None) -> datetime.date | None:

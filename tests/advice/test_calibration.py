@@ -49,6 +49,10 @@ def test_a_known_cultivar_is_recovered_and_can_be_used(tmp_path):
     with pytest.raises(InputError, match="calibrated for maize, not sorghum"):
         advised(tmp_path, 150, cultivar="mine.yaml", crop="sorghum")
 
+    field = write_field(tmp_path, cultivar="mine.yaml")  # on other soil, so that there is a fit
+    again = calibrate_files(field, tmp_path / "plots.csv", out, trials=8)
+    assert any("itself calibrated" in one for one in again.warnings)
+
 
 @pytest.mark.parametrize(
     ("row", "cause"),
@@ -81,3 +85,23 @@ def test_the_users_own_file_is_not_overwritten(tmp_path):
     field, plots = table(tmp_path)
     with pytest.raises(InputError, match="isn't an earlier calibration"):
         calibrate_files(field, plots, field, trials=8)
+
+
+def test_neighbouring_plots_are_one_season(tmp_path):
+    sown = ["25/06/2007,17.511", "02/07/2007,17.512", "25/06/2007,18", "28/12/2007,", "03/01/2008,"]
+    rows = "".join(f"{one},5000,0,[]\n" for one in sown)
+    (tmp_path / "plots.csv").write_text(
+        f"sowing_date,latitude,yield_kg_ha,moisture_pct,log\n{rows}"
+    )
+    seasons = [one.season for one in read_plots(write_field(tmp_path), tmp_path / "plots.csv")[1]]
+    assert [seasons.index(one) for one in seasons] == [0, 0, 2, 3, 3]
+
+
+def test_bags_need_the_plots_size(tmp_path):
+    (tmp_path / "log.csv").write_text("date,urea_bags\n2008-07-20,2\n")
+    field, plots = table(tmp_path, "2008-06-25,,,5000,0,log.csv")
+    assert read_plots(field, plots)[1][0].job.plan.total("urea_n_kg_ha") == pytest.approx(
+        51.8, 0.01
+    )
+    with pytest.raises(InputError, match=r"log\.csv, line 2.*size isn't given"):
+        read_plots(write_field(tmp_path, area_ha=None), plots)

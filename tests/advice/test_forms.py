@@ -6,6 +6,7 @@ import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from babel.messages.extract import extract_from_dir
@@ -157,3 +158,25 @@ def test_what_if(tmp_path, monkeypatch):
     ):
         with pytest.raises(InputError, match=cause):
             what_if(path, day(65), **keys)
+
+
+@pytest.mark.parametrize("code", language.LANGUAGES)
+def test_a_shortened_name_cannot_pass_for_another(crowded, code):
+    name = "Ramappa " * 12 + "112"
+    sms = replace(crowded, language=code, facts=crowded.facts | {"name": name}).sms()
+    assert re.match(r"Ram.*\.\..*112, ", sms)
+    assert len(sms) <= SMS_CHARACTERS[code]
+
+
+@pytest.mark.parametrize(
+    ("hectares", "n_kg_ha", "words"),
+    [
+        (0.008, 125, "0.048 bags of urea (2.2 kg)"),
+        (0.1, 30, "0.14 bags of urea (6.5 kg)"),
+        (0.8, 125, "4.8 bags of urea (217 kg)"),
+        (0.8, 0, "0.0 bags of urea (0 kg)"),
+    ],
+)
+def test_a_small_plots_dose_is_not_rounded_away(hectares, n_kg_ha, words):
+    case = SimpleNamespace(settings=SimpleNamespace(hectares=hectares))
+    assert language.Voice("en", lakhs=False)(phrases.urea(case, n_kg_ha)) == words

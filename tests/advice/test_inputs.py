@@ -17,6 +17,7 @@ from agrischolar.live import sky
 from agrischolar.live.carry import carried, still_due
 from agrischolar.live.case import read_case
 from agrischolar.live.language import Voice
+from agrischolar.live.roster import list_fields
 from agrischolar.live.settings import read_source
 from agrischolar.weather.record import Weather
 from tests.advice.fields import (
@@ -115,6 +116,7 @@ def test_nothing_from_the_date_on_is_used(tmp_path):
         rain_gauge=[{"date": day(60), "rain_mm": 200}],
         observations={"flowering_date": day(61)},
     )
+    assert "rain_gauge isn't used" in later["warnings"].pop(-2)
     assert later.pop("warnings") == [
         *plain.pop("warnings"),
         "Observations after 2009-08-07 are not used.",
@@ -195,3 +197,34 @@ def test_a_carried_plan_never_adds_urea_or_breaks_a_limit(wanted, logged, stock)
     assert plan.total(UREA) <= min(max(room, 0), 999 if stock is None else stock)
     assert all(one.date in bounds and 20 <= one.urea_n_kg_ha <= 60 for one in plan.actions)
     assert not (plan.on(day(35)).urea_n_kg_ha and logged.on(day(35)).urea_n_kg_ha)
+
+
+def test_a_stock_that_the_log_does_not_draw_on_is_pointed_out(tmp_path):
+    def warned(**limits):
+        warnings = case(tmp_path, log=FED[:2], limits=limits).warnings
+        return any("counted_on" in one for one in warnings)
+
+    assert warned(urea_stock_bags=2)
+    assert not warned(urea_stock_bags=2, counted_on=day(20))
+    assert not warned(water_left_mm=100)
+
+
+@pytest.mark.parametrize("key", ["log", "rain_gauge"])
+def test_amounts_with_no_heading_are_not_passed_over(tmp_path, key):
+    (tmp_path / "table.csv").write_text("date,\n2009-06-10,40\n")
+    with pytest.raises(InputError, match="line 1 heads no column of amounts"):
+        case(tmp_path, **{key: "table.csv"})
+
+
+@pytest.mark.parametrize(
+    ("other", "read"),
+    [
+        ("25/06/2009", date(2009, 6, 4)),
+        ("06/25/2009", date(2009, 4, 6)),
+        ("05/06/2009", "04/06/2009"),
+        ("25/06/2009\nc,06/25/2009", "04/06/2009"),
+    ],
+)
+def test_a_tables_dates_settle_each_others_order(tmp_path, other, read):
+    (table := tmp_path / "fields.csv").write_text(f"name,sowing_date\na,04/06/2009\nb,{other}\n")
+    assert list_fields(table, None)[0].source.values["sowing_date"] == read

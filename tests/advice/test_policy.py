@@ -165,3 +165,17 @@ def test_nor_can_a_language_model(tmp_path):
         )
     assert got["irrigation_mm"] == 30
     assert "A language model set the bounds" in got["text"]
+
+
+def test_asking_again_once_todays_urea_is_logged_keeps_the_later_doses(tmp_path):
+    def later():
+        line = (tmp_path / "field.history.jsonl").read_text().splitlines()[-1]
+        return Plan.from_rows(json.loads(line)["state"]["later"]).total("urea_n_kg_ha")
+
+    first = advised(tmp_path, 33, save=True, log=[urea(0, 20)])
+    planned = later()
+    assert planned > 0
+    for _ in range(2):
+        log = [urea(0, 20), urea(33, first["urea_n_kg_ha"])]
+        assert advised(tmp_path, 33, save=True, log=log)["urea_n_kg_ha"] == 0
+        assert later() == planned
