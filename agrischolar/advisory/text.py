@@ -86,16 +86,16 @@ def _simulated_reasons(
     chosen, judge = projection.chosen, projection.judge
     action, structure = chosen.plan.on(view.date), view.guidance.structure
     rivals: dict[Input, Plan] = {}
+    reasons = []
     for name in INPUTS:
         allowed = bounds.of(name)
         if action.amount(name):
             rivals[name] = chosen.plan.without(name, view.date)
-        elif projection.frugal:
-            continue  # a simulation for a sentence would cost more than the week's search
+        elif projection.frugal:  # a simulation for a sentence would cost as much as its search
+            reasons += [_why_it_waits(view, chosen.plan, name)] if allowed.high else []
         elif allowed.high and (view.field.irrigated or name != "irrigation_mm"):
             dose = min(max(allowed.low, structure.smallest_dose(name), 1), allowed.high)
             rivals[name] = chosen.plan + Plan([Action(view.date).with_amount(name, dose)])
-    reasons = []
     for name, rival in zip(rivals, judge.evaluate(list(rivals.values())), strict=True):
         if not isinstance(rival, Evaluation):
             continue
@@ -114,6 +114,14 @@ def _simulated_reasons(
             + (", but the best plan found within the limits doesn't include it." if missed else ".")
         )
     return reasons
+
+
+def _why_it_waits(view: WeekView, plan: Plan, name: Input) -> str:
+    if name == "irrigation_mm":
+        return "Irrigation isn't expected to pay before next week."
+    if not (later := plan.only(name).actions):
+        return "No further urea is planned, unless the crop runs short of nitrogen."
+    return f"Urea can wait: the next dose is planned in {(later[0].date - view.date).days} days."
 
 
 def _difference(one: Evaluation, other: Evaluation, currency: str) -> str:

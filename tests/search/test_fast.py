@@ -65,6 +65,11 @@ def test_urea_is_never_given_on_the_word_of_one_analog_year(whole):
     assert {len(advisory["analog_years"].split()) for advisory in given} == {3}
 
 
+def test_every_advisory_says_why(whole):
+    assert all("Why: " in week.advisory["text"] for week in whole[2])
+    assert "Urea can wait" in whole[2][0].advisory["text"]
+
+
 def test_a_resumed_season_equals_an_unbroken_one(whole):
     job, season, weeks, _ = whole
     assert run(job, weeks[:8]) == (season, weeks[8:])
