@@ -20,6 +20,7 @@ from agrischolar.farm.field import Field
 from agrischolar.farm.limits import Bounds, Range
 from agrischolar.farm.plan import INPUTS, Action, Plan
 from agrischolar.farm.supply import UNLIMITED, Supply
+from agrischolar.policies.advisory import AdvisoryPolicy
 from agrischolar.policies.base import Decision, Policy, State
 from agrischolar.records import StudyRecord, TrialRecord, WeekRecord
 from agrischolar.seeds import derive_seed
@@ -162,7 +163,9 @@ def week_view(
     if (known.observed.end + DAY, known.forecast.start) != (today, today):
         raise ValueError(f"the observations must end, and the forecast start, on {today}")
     ranked = rank_analogs(known.observed, known.oni, season.dates, today, season.analog_selection)
-    analogs, worst_share = getattr(policy, "analogs", 1), getattr(policy, "worst_share", 1.0)
+    analogs, worst_share = 1, 1.0
+    if isinstance(policy, AdvisoryPolicy):
+        analogs, worst_share = policy.variant.analogs, policy.variant.worst_share
     if len(ranked) < analogs:
         raise SeasonError(
             f"`analogs` is {analogs}, but only {len(ranked)} earlier years are complete. Lower it."

@@ -20,7 +20,6 @@ class AdvisoryPolicy:
 
     def __init__(self, variant: Variant) -> None:
         self.variant = variant
-        self.analogs, self.worst_share = variant.analogs, variant.worst_share
 
     def start(self, field: Field) -> State:
         return {"later": []}
