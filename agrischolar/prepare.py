@@ -13,7 +13,7 @@ from agrischolar.config.field import build_field
 from agrischolar.config.guidance import Guidance, load_guidance
 from agrischolar.config.region import Region
 from agrischolar.config.variant import Variant
-from agrischolar.engines.base import Engine
+from agrischolar.engines.base import Engine, adapted
 from agrischolar.engines.judging import Bench
 from agrischolar.engines.registry import engine_identity, make_engine
 from agrischolar.errors import InputError
@@ -242,7 +242,7 @@ def build_world(
         )
     field = build_field(region, experiment.engine, climate_before(weather, start), start, sowing)
     season = Season(
-        field=engine.adapt(field) if hasattr(engine, "adapt") else field,
+        field=adapted(engine, field),
         dates=dates,
         weeks=region.weeks,
         prices=region.prices,

@@ -32,12 +32,8 @@ class Trigger:
     """Irrigates on an advisory's day if the coming week would take more than `depletion`."""
 
     def __init__(self, field: Field, issued: Plan, depletion: float, step_mm: float) -> None:
-        self._field, self._issued, self._depletion, self._step_mm = (
-            field,
-            issued,
-            depletion,
-            step_mm,
-        )
+        self._field, self._issued = field, issued
+        self._depletion, self._step_mm = depletion, step_mm
         layers = field.soil.layers
         depths_mm = np.cumsum([0, *(layer.thickness_mm for layer in layers)])
 

@@ -9,7 +9,7 @@ from optuna.distributions import BaseDistribution, FloatDistribution
 from optuna.trial import TrialState
 
 from agrischolar.calibration.plots import MEASURES, Plot
-from agrischolar.engines.base import Engine, Failure, Job
+from agrischolar.engines.base import Engine, Failure, Job, adapted
 from agrischolar.errors import SeasonError
 from agrischolar.farm.crop import Cultivar
 
@@ -64,13 +64,11 @@ class Fitter:
         if self.as_commands:
             commands = (f"{name} = {value:g}" for name, value in values.items())
             return replace(self.stock, commands=(*self.stock.commands, *commands))
-        merged = dict(self.stock.coefficients) | values
-        return replace(self.stock, coefficients=tuple(sorted(merged.items())))
+        return self.stock.with_coefficients(values)
 
     def job(self, plot: Plot, values: dict[str, float]) -> Job:
         field = replace(plot.job.field, cultivar=self.cultivar(values))
-        field = self.engine.adapt(field) if hasattr(self.engine, "adapt") else field
-        return replace(plot.job, field=field)
+        return replace(plot.job, field=adapted(self.engine, field))
 
     def errors(self, plots: Sequence[Plot], values: dict[str, float]) -> Errors | Failure:
         errors: Errors = {}

@@ -100,3 +100,8 @@ class Engine(Protocol):
 
     def simulate(self, jobs: Sequence[Job]) -> list[Outcome | Failure]:
         """A result for each job, in order, that doesn't depend on the other jobs."""
+
+
+def adapted(engine: Engine, field: Field) -> Field:
+    """The field as the engine will really simulate it."""
+    return engine.adapt(field) if hasattr(engine, "adapt") else field

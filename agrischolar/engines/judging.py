@@ -7,7 +7,7 @@ from agrischolar.config.cultivar import build_cultivar
 from agrischolar.config.experiment import Experiment
 from agrischolar.config.judge import factor
 from agrischolar.config.region import Region
-from agrischolar.engines.base import Engine
+from agrischolar.engines.base import Engine, adapted
 from agrischolar.engines.dssat.engine import DssatEngine
 from agrischolar.engines.registry import engine_identity, make_engine
 from agrischolar.errors import InputError
@@ -52,11 +52,11 @@ class Bench:
 
     def judging(self, region: Region, advised: Field, seed: int) -> Judging:
         """Raises InputError if the judge can't take this field."""
-        field = self._adapted(replace(advised, cultivar=self._cultivar(region, advised)))
+        field = adapted(self.engine, replace(advised, cultivar=self._cultivar(region, advised)))
         soil = self._factors(self._settings.soil.model_dump(exclude_none=True), seed)
         if soil:
             field = _on_changed_soil(field, soil)
-            if self._adapted(field) != field:
+            if adapted(self.engine, field) != field:
                 raise InputError("It keeps its template's soil, so remove `judge.soil`.")
         changes = self._settings.coefficients or {}
         if isinstance(changes, str):
@@ -67,9 +67,6 @@ class Bench:
         drawn = (f"{name} x{value:g}" for name, value in (soil | coefficients).items())
         description = ", ".join([self.version, f"cultivar {field.cultivar.name}", *drawn])
         return Judging(self._own_engine, field, description, self._identity)
-
-    def _adapted(self, field: Field) -> Field:
-        return self.engine.adapt(field) if hasattr(self.engine, "adapt") else field
 
     def _cultivar(self, region: Region, advised: Field) -> Cultivar:
         settings = self._settings.cultivar or region.cultivar
@@ -100,8 +97,7 @@ class Bench:
                 f"Choose from: {', '.join(values)}."
             )
         new = {name: round(values[name] * value, 6) for name, value in factors.items()}
-        coefficients = dict(field.cultivar.coefficients) | new
-        return replace(field.cultivar, coefficients=tuple(sorted(coefficients.items())))
+        return field.cultivar.with_coefficients(new)
 
 
 def _on_changed_soil(field: Field, factors: dict[str, float]) -> Field:

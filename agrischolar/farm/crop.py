@@ -1,6 +1,6 @@
 """A crop, and its growth stage on a date."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 BEFORE_EMERGENCE = "sowing"
@@ -38,6 +38,9 @@ class Cultivar:
     """DSSAT's, by column name, in place of those of the stock entry `name`."""
     commands: tuple[str, ...] = ()
     """APSIM's, which change the crop's base parameters; `name` is then only a label."""
+
+    def with_coefficients(self, values: dict[str, float]) -> "Cultivar":
+        return replace(self, coefficients=tuple(sorted((dict(self.coefficients) | values).items())))
 
 
 @dataclass(frozen=True)

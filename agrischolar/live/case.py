@@ -8,7 +8,7 @@ from agrischolar.agents.consulting import Advisor
 from agrischolar.config.crop import load_crop
 from agrischolar.config.field import build_field
 from agrischolar.config.guidance import load_guidance
-from agrischolar.engines.base import Engine
+from agrischolar.engines.base import Engine, adapted
 from agrischolar.engines.registry import make_engine
 from agrischolar.errors import InputError
 from agrischolar.farm.field import UREA_N_FRACTION
@@ -114,7 +114,7 @@ def read_case(source: Source, today: date, also_sown: date | None = None) -> Cas
     field = build_field(
         settings, settings.engine, climate_before(sky.observed, start), start, sowing
     )
-    field = engine.adapt(field) if hasattr(engine, "adapt") else field
+    field = adapted(engine, field)
     version = engine.version()
     engine.check(field)
     season = Season(

@@ -171,8 +171,7 @@ class _Model:
         values = engine.coefficients(field)
         # Wheat's P1 is the ecotype's; in short days its P1D stretches the same phase.
         name = "P1" if "P1" in values else "P1D"
-        own = dict(field.cultivar.coefficients) | {name: round(values[name] * factor, 1)}
-        cultivar = replace(field.cultivar, coefficients=tuple(sorted(own.items())))
+        cultivar = field.cultivar.with_coefficients({name: round(values[name] * factor, 1)})
         return replace(field, cultivar=cultivar)
 
     def _simulate(self, field: Field) -> Outcome:

@@ -10,6 +10,7 @@ import pandas as pd
 from agrischolar.reading.atomic import replacing
 from agrischolar.records import SeasonKey, SeasonRecord
 from agrischolar.results import columns
+from agrischolar.results.folder import COMPARISON
 from agrischolar.results.store import Store
 
 NETCDF_FORMAT_VERSION = 1
@@ -49,7 +50,7 @@ def write_tables(folder: Path, seasons: pd.DataFrame, advisories: pd.DataFrame) 
 
 
 def write_comparison(folder: Path, comparison: pd.DataFrame) -> None:
-    write_csv(folder / "comparison.csv", comparison.round(columns.DECIMALS))
+    write_csv(folder / COMPARISON, comparison.round(columns.DECIMALS))
 
 
 def write_csv(path: Path, table: pd.DataFrame) -> None:
