@@ -9,12 +9,10 @@ import pandas as pd
 from agrischolar.agents.view import WeekView
 from agrischolar.config.experiment import load_experiment
 from agrischolar.errors import InputError
-from agrischolar.farm.field import Field
 from agrischolar.farm.plan import Plan
-from agrischolar.policies.base import Decision, Policy, State
 from agrischolar.prepare import prepare
 from agrischolar.records import WeekRecord
-from agrischolar.season import step
+from agrischolar.season import advise, issued_plan, week_view
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,19 +22,6 @@ class Week:
     """Its row of advisories.csv, without the keys."""
     trials: pd.DataFrame
     """The plans that the search tried, in order; empty for a policy that doesn't search."""
-
-
-@dataclass
-class _Watched:
-    policy: Policy
-    view: WeekView | None = None
-
-    def start(self, field: Field) -> State:
-        return self.policy.start(field)
-
-    def decide(self, view: WeekView, state: State) -> tuple[Decision, State]:
-        self.view = view
-        return self.policy.decide(view, state)
 
 
 def open_week(config: str | Path, region: str, year: int, variant: str, week: int) -> Week:
@@ -55,15 +40,15 @@ def open_week(config: str | Path, region: str, year: int, variant: str, week: in
     season = job.world.season
     if not 0 <= week < season.weeks:
         raise InputError(f"{region} is advised in weeks 0 to {season.weeks - 1}, not {week}.")
-    policy = _Watched(job.policy())
+    policy = job.policy()
     history: list[WeekRecord] = []
     for number in range(week + 1):
-        record = step(season, job.world.known_in(number), history, policy, job.engine)
-        if record is None:
+        known, issued = job.world.known_in(number), issued_plan(history)
+        if (view := week_view(season, known, number, issued, policy, job.engine)) is None:
             raise InputError(f"The crop's last advisory is that of week {number - 1}, not {week}.")
-        history.append(record)
-    assert policy.view
-    return Week(policy.view, history[-1].advisory, _trials(history[-1], policy.view))
+        history.append(advise(season, view, history, policy))
+    assert view
+    return Week(view, history[-1].advisory, _trials(history[-1], view))
 
 
 def _trials(record: WeekRecord, view: WeekView) -> pd.DataFrame:
