@@ -16,11 +16,12 @@ from agrischolar.engines.registry import make_engine
 from agrischolar.errors import InputError, SeasonError
 from agrischolar.farm.plan import Plan
 from agrischolar.harness import World, failed_season, replay
-from agrischolar.prepare import Prepared, build_world, prepare
+from agrischolar.prepare import Prepared, prepare
 from agrischolar.records import BASE_SCENARIO, SeasonKey
 from agrischolar.results.tables import season_row
 from agrischolar.weather.load import load_weather
 from agrischolar.weather.record import DAY
+from agrischolar.worlds import build_world
 
 if TYPE_CHECKING:
     from agrischolar.flows.driver import BacktestResult

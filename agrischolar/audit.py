@@ -1,4 +1,4 @@
-"""Counts over a season's weeks: impractical doses, sources of bounds, and ranges that held."""
+"""Counts over a season's weeks: unfit doses and commands, sources of bounds, ranges that held."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -32,6 +32,12 @@ def llm_use(weeks: Sequence[WeekRecord]) -> dict[str, int]:
     if not sources.keys() & LLM_SOURCES:
         return {}
     return {f"weeks_{source.replace('-', '_')}": sources[source] for source in LLM_SOURCES}
+
+
+def invalid_commands(weeks: Sequence[WeekRecord]) -> dict[str, int]:
+    """Empty for a policy that has no executor."""
+    counts = [week.advisory.get("invalid_commands") for week in weeks]
+    return {"invalid_commands": sum(filter(None, counts))} if set(counts) != {None} else {}
 
 
 def range_coverage(weeks: Sequence[WeekRecord], truth: Reward) -> dict[str, int]:

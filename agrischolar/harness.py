@@ -7,10 +7,11 @@ from typing import Any
 
 from agrischolar.agents.consulting import Advisor, Consultant, Replies
 from agrischolar.agents.verification import Judge
-from agrischolar.audit import impractical_doses, llm_use, range_coverage
+from agrischolar.audit import impractical_doses, invalid_commands, llm_use, range_coverage
 from agrischolar.config.region import Sowing
 from agrischolar.config.variant import Variant
 from agrischolar.config.weather import ForecastSettings
+from agrischolar.controllers.briefing import Briefing
 from agrischolar.engines.base import Engine
 from agrischolar.engines.judging import Judging
 from agrischolar.errors import InputError, SeasonError
@@ -37,17 +38,24 @@ class World:
 
     season: Season
     truth: Weather
+    """As recorded. `true_weather` is what the season meets."""
     oni: Oni | None
     forecast: ForecastSettings
     clear_sky_mj_m2: tuple[float, ...]
     judging: Judging | None = None
+    changed_days: Weather | None = None
+    """A weather scenario's. Kept apart, so that a region's seasons still share one record."""
+
+    @property
+    def true_weather(self) -> Weather:
+        return self.truth.overlaid(self.changed_days) if self.changed_days else self.truth
 
     def known_in(self, week: int) -> Known:
-        today = self.season.date_of(week)
-        coming = self.truth.between(today, today + (self.forecast.days - 1) * DAY)
+        today, weather = self.season.date_of(week), self.true_weather
+        coming = weather.between(today, today + (self.forecast.days - 1) * DAY)
         seed = derive_seed(self.season.seed, week, "forecast")
         return Known(
-            observed=self.truth.before(today),
+            observed=weather.before(today),
             forecast=noisy_forecast(coming, self.clear_sky_mj_m2, self.forecast, seed),
             oni=self.oni.published_by(today) if self.oni else None,
         )
@@ -56,14 +64,16 @@ class World:
         """Without what the season can't read, so that a longer record doesn't count as a change."""
         horizon = self.season.dates.horizon
         oni = self.oni.published_by(horizon) if self.oni else None
-        return replace(self, truth=self.truth.before(horizon + DAY), oni=oni)
+        changed = self.changed_days and self.changed_days.before(horizon + DAY)
+        return replace(self, truth=self.truth.before(horizon + DAY), oni=oni, changed_days=changed)
 
     @property
     def season_weather(self) -> Weather:
         """From the simulation's start, for as long as the record is whole."""
         first, last = self.season.field.start_date, self.season.dates.horizon
-        gap = self.truth.first_missing(first, last)
-        return self.truth.between(first, last if gap is None else gap - DAY)
+        weather = self.true_weather
+        gap = weather.first_missing(first, last)
+        return weather.between(first, last if gap is None else gap - DAY)
 
     def true_judge(self, engine: Engine, issued: Plan | None = None) -> Judge:
         """Scores plans on the true weather; `engine` serves unless the judge has its own."""
@@ -92,6 +102,8 @@ class SeasonJob:
     """For `tuned`, which sows the earlier years too."""
     engine_key: str = ""
     """Names the engine exactly, so that `tuned` may reuse another season's simulations."""
+    briefing: Briefing | None = None
+    """For `direct` and `react`."""
 
     def policy(self, replies: Replies | None = None) -> Policy:
         variant, world, engine = self.variant, self.world, self.engine
@@ -102,7 +114,7 @@ class SeasonJob:
         if self.sowing_rule:
             return TunedPolicy(variant, world.season, self.sowing_rule, engine, self.engine_key)
         consultant = Consultant(self.advisor, replies or Replies()) if self.advisor else None
-        return make_policy(variant, consultant)
+        return make_policy(variant, consultant, self.briefing)
 
     def expected_simulations(self, week: int) -> int:
         """Roughly, for one round: fewer where candidates repeat."""
@@ -116,7 +128,7 @@ class SeasonJob:
         if week == 0 and variant.preset == "tuned":
             on_record = season.dates.window_start.year - self.world.truth.start.year
             return min(variant.budget, 250) * min(variant.earlier_years, on_record, 15)
-        return 3
+        return 3 + variant.what_ifs * (variant.preset == "react")
 
 
 def run_season(
@@ -167,7 +179,7 @@ def replay(
     }
     if history:
         columns |= impractical_doses(history, world.season.guidance) | llm_use(history)
-        columns |= range_coverage(history, result.reward)
+        columns |= range_coverage(history, result.reward) | invalid_commands(history)
     series = {
         "rain_mm": weather.between(life.sowing, life.end).rain_mm,
         "soil_water_mm": daily.soil_water_mm,

@@ -2,18 +2,17 @@
 
 import dataclasses
 from dataclasses import dataclass, replace
-from datetime import date
 from functools import cached_property
 from typing import Any
 
 from agrischolar.agents.consulting import Advisor
 from agrischolar.config.crop import load_crop
 from agrischolar.config.experiment import Experiment
-from agrischolar.config.field import build_field
-from agrischolar.config.guidance import Guidance, load_guidance
+from agrischolar.config.guidance import load_guidance
 from agrischolar.config.region import Region
-from agrischolar.config.variant import Variant
-from agrischolar.engines.base import Engine, adapted
+from agrischolar.config.variant import CONTROLLERS
+from agrischolar.controllers.briefing import Briefing
+from agrischolar.engines.base import Engine
 from agrischolar.engines.judging import Bench
 from agrischolar.engines.registry import engine_identity, make_engine
 from agrischolar.errors import InputError
@@ -22,14 +21,8 @@ from agrischolar.harness import SeasonJob, World
 from agrischolar.plugins import source_hashes
 from agrischolar.policies.registry import make_policy
 from agrischolar.records import SeasonKey
-from agrischolar.season import Season
-from agrischolar.seeds import derive_seed
-from agrischolar.weather.analogs import SeasonDates, analog_pool, features_start
 from agrischolar.weather.load import load_oni, load_weather
-from agrischolar.weather.oni import Oni
-from agrischolar.weather.onset import climate_before, sowing_date
-from agrischolar.weather.record import DAY, Weather
-from agrischolar.weather.solar import clear_sky_mj_m2
+from agrischolar.worlds import build_world, check_advisable
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,10 +49,12 @@ class Prepared:
         return {
             job.key: fingerprint(
                 shared[id(job.world)],
-                job.variant,
+                # The skills count by their text, in the briefing, and not by their file's path.
+                job.variant.model_copy(update={"skills": None}),
                 job.advisor and advisor,
                 *code[job.variant.preset],
                 *([job.sowing_rule] if job.sowing_rule else []),
+                *([job.briefing] if job.briefing else []),
             )
             for job in self.jobs
         }
@@ -73,7 +68,8 @@ class Prepared:
         experiment, key = self._by_scenario[job.key.scenario], job.key
         region = next(region for region in experiment.regions if region.name == key.region)
         field = job.world.season.field
-        policy = None if job.variant.searches else {"preset", "options"}
+        policy = None if job.variant.searches else {"preset", "options", *job.variant.own_keys}
+        change = experiment.scenarios[0].weather
         llm = experiment.model_dump(mode="json", include={"llm", "knowledge", "agents"})
         return {
             **(llm if job.advisor else {}),
@@ -81,13 +77,16 @@ class Prepared:
                 mode="json", include={"engine", "seed", "forecast", "analog_selection"}
             ),
             **region.model_dump(mode="json", exclude={"name", "years"}),
-            **job.variant.model_dump(mode="json", include=policy, exclude={"name"}),
+            **job.variant.model_dump(
+                mode="json", include=policy, exclude={"name", *job.variant.others_keys}
+            ),
             "engine_version": self.engine_version,
             "cultivar": field.cultivar.name,
             "sowing_date": field.sowing_date.isoformat(),
             "mulch_kg_ha": field.mulch_kg_ha,
             "tillage_depth_mm": field.tillage_depth_mm,
             **({"judge": job.world.judging.description} if job.world.judging else {}),
+            **({"weather_change": change.description} if change.changes_anything else {}),
             "fingerprint": self.fingerprints[key],
         }
 
@@ -99,6 +98,7 @@ def prepare(experiment: Experiment) -> Prepared:
     for variant in variants:
         if ":" in variant.preset:
             make_policy(variant)
+    briefings = {one.name: Briefing.of(one) for one in variants if one.preset in CONTROLLERS}
     oni = load_oni(experiment)
     warnings = (
         [] if oni else ["With no ONI, analog years are chosen on rain and temperature alone."]
@@ -128,11 +128,12 @@ def prepare(experiment: Experiment) -> Prepared:
             for view in views:
                 own, name = view.experiment, view.name
                 if view.advice not in advised:
+                    priced, change = own.regions[index], own.scenarios[0].weather
                     world = build_world(
-                        own, own.regions[index], year, loaded.weather, oni, engine, guidance
+                        own, priced, year, loaded.weather, oni, engine, guidance, change
                     )
                     engine.check(world.season.field)
-                    _check_advisable(world, f"{region.name} {year}", most_analogs)
+                    check_advisable(world, f"{region.name} {year}", most_analogs)
                     advised[view.advice] = world, name
                 world, source = advised[view.advice]
                 if view.bench:
@@ -140,7 +141,9 @@ def prepare(experiment: Experiment) -> Prepared:
                     warnings += _other_cultivar(world, name)
                 for variant in variants:
                     key = SeasonKey(region.name, year, name, variant.name)
-                    job = SeasonJob(key, world, variant, engine)
+                    job = SeasonJob(
+                        key, world, variant, engine, briefing=briefings.get(variant.name)
+                    )
                     if variant.preset == "tuned":
                         job = replace(job, sowing_rule=region.sowing, engine_key=engine_key)
                     jobs.append(job)
@@ -183,7 +186,7 @@ def _scenario_views(experiment: Experiment, engine: Engine) -> list[_ScenarioVie
     for scenario in experiment.scenarios:
         own = experiment.under(scenario)
         money = [(region.prices, region.shadow_costs) for region in own.regions]
-        seen.append((own.seed, own.forecast, own.analog_selection, money))
+        seen.append((own.seed, own.forecast, own.analog_selection, money, scenario.weather))
         try:
             judged = own.judge.model_dump(exclude_defaults=True)
             bench = Bench(own, engine) if judged else None
@@ -217,78 +220,3 @@ def _other_cultivar(world: World, scenario: str) -> list[str]:
 def _world_fingerprint(world: World, engine: str) -> str:
     judge = [world.judging.identity, world.judging.field] if world.judging else []
     return fingerprint(replace(world.trimmed(), judging=None), engine, *judge)
-
-
-def build_world(
-    experiment: Experiment,
-    region: Region,
-    year: int,
-    weather: Weather,
-    oni: Oni | None,
-    engine: Engine,
-    guidance: Guidance | None = None,
-) -> World:
-    """With no judge. `guidance` is the region's, where it has been read already."""
-    name, crop = f"{region.name} {year}", load_crop(region.crop)
-    window_start, window_end = region.sowing.window(year)
-    start = window_start - region.initial.days_before_sowing * DAY
-    _require_weather(weather, start, window_end, name)
-    sowing = sowing_date(weather, region.sowing, year)
-    dates = SeasonDates(window_start, sowing, sowing + crop.longest_season_days * DAY)
-    if 7 * region.weeks + experiment.forecast.days > crop.longest_season_days:
-        raise InputError(
-            f"{region.name}: {region.weeks} weeks outlast the longest {crop.name} season "
-            f"({crop.longest_season_days} days); lower `weeks`."
-        )
-    field = build_field(region, experiment.engine, climate_before(weather, start), start, sowing)
-    season = Season(
-        field=adapted(engine, field),
-        dates=dates,
-        weeks=region.weeks,
-        prices=region.prices,
-        shadow_costs=region.shadow_costs,
-        calendar=region.calendar,
-        guidance=guidance or load_guidance(region.guidance, crop, region.water),
-        analog_selection=experiment.analog_selection,
-        seed=derive_seed(experiment.seed, region.name, year),
-    )
-    _require_weather(weather, start, sowing + crop.usual_days_to_maturity * DAY, name)
-    return World(season, weather, oni, experiment.forecast, clear_sky_mj_m2(season.field.site))
-
-
-def _check_advisable(world: World, name: str, variant: Variant) -> None:
-    season, settings = world.season, world.season.analog_selection
-    last_advisory = season.date_of(season.weeks - 1)
-    last_forecast = last_advisory + (world.forecast.days - 1) * DAY
-    _require_weather(world.truth, features_start(season.dates, settings), last_forecast, name)
-    for day in map(season.date_of, range(season.weeks)):
-        if world.oni and world.oni.known_on(day) is None:
-            raise InputError(
-                f"{name}: the ONI table lacks the value published by {day}. Use a newer table, "
-                "or set `oni: none`."
-            )
-    pool = analog_pool(world.truth, world.oni, season.dates, settings)
-    if len(pool) < settings.min_years:
-        raise InputError(
-            f"{name}: too few earlier years for analogs. The record, from {world.truth.start}, "
-            f"has {len(pool)} complete earlier seasons and {settings.min_years} are needed. Start "
-            "`years` later, add earlier weather, or lower `analog_selection.min_years`."
-        )
-    if len(pool) < variant.analogs:
-        raise InputError(
-            f"{name}: {variant.name} asks for {variant.analogs} analog years, but the record has "
-            f"{len(pool)} complete earlier seasons. Lower `analogs`, or start `years` later."
-        )
-
-
-def _require_weather(weather: Weather, first: date, last: date, name: str) -> None:
-    gap = weather.first_missing(first, last)
-    if gap is None:
-        return
-    need = f"{name} needs weather from {first} to {last}"
-    if weather.start <= gap <= weather.end:
-        raise InputError(f"{need}, but {gap} is missing. Fill it in, or leave that year out.")
-    raise InputError(
-        f"{need}, which is outside the record ({weather.start} to {weather.end}). "
-        "Change `years`, or add weather."
-    )

@@ -66,7 +66,7 @@ class ReplyRecord:
 class WeekRecord:
     week: int
     advisory: dict[str, Any]
-    """The week's columns of advisories.csv."""
+    """The week's columns of advisories.csv. The driver adds the `seconds` that it took."""
     state: dict[str, Any]
     """The policy's, for the next week."""
     simulations: int

@@ -134,6 +134,8 @@ def advise_from(season: Season, view: WeekView, state: State, policy: Policy) ->
         "llm_calls": len(decision.calls),
         **projection.uncertainty,
     }
+    if decision.invalid_commands is not None:
+        advisory["invalid_commands"] = decision.invalid_commands
     studies = [part for one in searches for part in (one.heat, one) if part]
     record = WeekRecord(
         week=view.week,
@@ -157,8 +159,12 @@ def week_view(
     *,
     days_late: int = 0,
     supply: Supply = UNLIMITED,
+    stages: bool = True,
 ) -> WeekView | None:
-    """A real field's advisory may fall some days into its week; the later ones follow suit."""
+    """A real field's advisory may fall some days into its week; the later ones follow suit.
+
+    A caller that reads no stage may turn `stages` off, which saves a simulation in a dry week.
+    """
     field, today = season.field, season.date_of(week) + days_late * DAY
     if (known.observed.end + DAY, known.forecast.start) != (today, today):
         raise ValueError(f"the observations must end, and the forecast start, on {today}")
@@ -180,7 +186,7 @@ def week_view(
     if so_far.phenology.end < today:
         return None
     days = [today + later * WEEK for later in range(season.weeks - week)]
-    projection = unhurried(field, judge, so_far, days)
+    projection = unhurried(field, judge, so_far, days) if stages else so_far
     return WeekView(
         week=week,
         date=today,

@@ -2,7 +2,7 @@
 
 import time
 from contextlib import ExitStack, closing, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
@@ -24,6 +24,7 @@ from agrischolar.results.folder import POOLED, STORE, claim
 from agrischolar.results.manifest import provenance, write_manifest
 from agrischolar.results.markdown import plain, summary_markdown
 from agrischolar.results.salvage import sound_store
+from agrischolar.results.scores import season_scores, write_scores
 from agrischolar.results.state import live_state
 from agrischolar.results.tables import read_tables, write_comparison, write_csv, write_tables
 from agrischolar.results.trackers import Destination, sync_advice, trackers
@@ -40,6 +41,7 @@ class BacktestResult:
     advisories: pd.DataFrame
     comparison: pd.DataFrame
     warnings: tuple[str, ...]
+    scores: pd.DataFrame = field(default_factory=pd.DataFrame)
 
 
 def choose_workers(asked: int | None, seasons: int) -> int:
@@ -128,13 +130,16 @@ def _fitted(placement: Placement, recorder: Recorder) -> Placement:
 
 def _write_results(recorder: Recorder, timings: dict[str, Any]) -> BacktestResult:
     prepared, folder = recorder.prepared, recorder.state.folder
+    variants, window_days = prepared.experiment.variants, prepared.experiment.match_window_days
     seasons, advisories = read_tables(recorder.store, recorder.jobs)
     write_tables(folder, seasons, advisories)
-    comparison = compare(seasons, prepared.experiment.variants)
+    comparison = compare(seasons, variants)
     write_comparison(folder, comparison)
-    write_csv(folder / POOLED, compare_pooled(seasons, prepared.experiment.variants))
+    write_csv(folder / POOLED, compare_pooled(seasons, variants))
+    scores = season_scores(recorder.store, seasons, advisories, variants, window_days)
+    write_scores(folder, scores, variants)
     runs, mixed = provenance(folder, prepared.engine_version, timings)
-    found = result_warnings(seasons, advisories, prepared.experiment.variants)
+    found = result_warnings(seasons, advisories, variants)
     warnings = (*prepared.warnings, *mixed, *found)
     ok = int((seasons["status"] == "ok").sum())
     write_manifest(
@@ -151,7 +156,7 @@ def _write_results(recorder: Recorder, timings: dict[str, Any]) -> BacktestResul
             **runs,
         },
     )
-    return BacktestResult(folder, seasons, advisories, comparison, warnings)
+    return BacktestResult(folder, seasons, advisories, comparison, warnings, scores)
 
 
 def _write_report(folder: Path) -> list[str]:

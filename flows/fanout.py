@@ -152,6 +152,8 @@ class Fanout:
         elif isinstance(news, SeasonRecord):
             one.result = news
         else:
+            if isinstance(news, WeekRecord):  # for scores.csv; no result depends on it
+                news.advisory["seconds"] = round(report.seconds, 3)
             self._recorder.record(key, news)
             if isinstance(news, WeekRecord):
                 self._failures.pop(key, None)

@@ -17,17 +17,21 @@ def choose_ground_for_all(prepared: Prepared, store: Store) -> tuple[Prepared, l
     """The seasons on their chosen ground, and the calls that this took."""
     if prepared.advisor is None or not prepared.experiment.agents.preseason_chooses:
         return prepared, []
-    fields: dict[tuple[str, int], Field] = {}
+    fields: dict[tuple[str, int, str], Field] = {}
+    chosen: dict[int, Field] = {}
     calls: list[TaggedCall] = []
     warnings = list(prepared.warnings)
     for job in prepared.jobs:
         key, world, field = job.key, job.world, job.world.season.field
-        if (key.region, key.year) in fields:
+        # Scenarios share a choice unless their weather has differed by the day of sowing.
+        observed = world.true_weather.before(field.sowing_date)
+        if (ground := (key.region, key.year, observed.digest)) in fields:
+            chosen[id(world)] = fields[ground]
             continue
         replies = Replies(store.replies(key), partial(store.add_reply, key))
         consultant = Consultant(prepared.advisor, replies)
         try:
-            field, source = choose_ground(consultant, field, world.truth.before(field.sowing_date))
+            field, source = choose_ground(consultant, field, observed)
         except SeasonError as error:
             raise InputError(f"Mulch and tillage couldn't be chosen. {error}") from error
         if source == "guideline-fallback":
@@ -35,14 +39,14 @@ def choose_ground_for_all(prepared: Prepared, store: Store) -> tuple[Prepared, l
                 f"{key.region} {key.year}: the model's choice of mulch and tillage couldn't be "
                 "used, so the region's own settings stand."
             )
-        fields[key.region, key.year] = field
+        fields[ground] = chosen[id(world)] = field
         tags = {"region": key.region, "year": str(key.year), "week": "0"}
         calls += [(tags, call) for call in consultant.take_calls() if not call.cached]
     # Each scenario keeps its own world, which its variants go on sharing.
     worlds: dict[int, World] = {}
     for job in prepared.jobs:
         if id(job.world) not in worlds:
-            season = replace(job.world.season, field=fields[job.key.region, job.key.year])
+            season = replace(job.world.season, field=chosen[id(job.world)])
             worlds[id(job.world)] = replace(job.world, season=season)
     jobs = tuple(replace(job, world=worlds[id(job.world)]) for job in prepared.jobs)
     return replace(prepared, jobs=jobs, warnings=tuple(warnings)), calls

@@ -18,6 +18,7 @@ from agrischolar.records import CallRecord
 
 Source = Literal["llm", "llm-repaired", "guideline-fallback"]
 Numbers = dict[str, float]
+CUT_SHORT = "it was cut short; be briefer"
 _REASON_CHARACTERS = 200  # llama.cpp's grammar grows with this, and has crashed at 400
 
 
@@ -93,6 +94,14 @@ class Answer:
     text: str = ""
 
 
+@dataclass(frozen=True)
+class Exchange:
+    messages: tuple[Message, ...]
+    reply: Reply
+    cached: bool
+    started_s: float
+
+
 @dataclass
 class Replies:
     """Stored replies by cache key. `save` hears of each new one at once, so a crash loses none."""
@@ -135,51 +144,69 @@ class Consultant:
                 return Answer("llm-repaired", answer.numbers, answer.passages, answer.text)
         return Answer("guideline-fallback")
 
-    def _attempt(
-        self, question: Question, messages: Sequence[Message], source: Source
-    ) -> tuple[Answer, str]:
+    def exchange(self, messages: Sequence[Message], schema: dict[str, Any]) -> Exchange:
+        """One reply, stored or new, and not yet checked."""
         advisor, started_s = self.advisor, time.time()
-        key = cache_key(advisor.identity, advisor.llm, messages, question.schema)
+        key = cache_key(advisor.identity, advisor.llm, messages, schema)
         cached = key in self._replies.known
         if not cached:
             model = open_model(advisor.llm, advisor.identity)
-            self._replies.known[key] = asdict(model.complete(messages, question.schema))
+            self._replies.known[key] = asdict(model.complete(messages, schema))
             self._replies.save(key, self._replies.known[key])
-        reply = Reply(**self._replies.known[key])
-        try:
-            numbers, cited = parse_reply(reply.text, question.keys, len(question.passages))
-            verdict, well_formed = question.rule(numbers), True
-        except ValueError as error:
-            cut_short = "it was cut short; be briefer"
-            verdict, cited = Verdict(None, cut_short if reply.truncated else str(error)), []
-            well_formed = False
+        return Exchange(tuple(messages), Reply(**self._replies.known[key]), cached, started_s)
+
+    def note(
+        self,
+        exchange: Exchange,
+        agent: str,
+        query: str,
+        passages: Sequence[Passage],
+        well_formed: bool,
+        problem: str,
+    ) -> None:
         self._calls.append(
             CallRecord(
-                agent=question.agent,
-                query=question.query,
-                passages=[
-                    {"id": p.id, "text": p.text, "source": p.source} for p in question.passages
-                ],
-                messages=[asdict(message) for message in messages],
-                reply=asdict(reply),
+                agent=agent,
+                query=query,
+                passages=[{"id": p.id, "text": p.text, "source": p.source} for p in passages],
+                messages=[asdict(message) for message in exchange.messages],
+                reply=asdict(exchange.reply),
                 well_formed=well_formed,
-                problem=verdict.problem,
-                cached=cached,
-                started_s=started_s,
+                problem=problem,
+                cached=exchange.cached,
+                started_s=exchange.started_s,
             )
         )
-        passages = tuple(question.passages[number - 1] for number in cited)
+
+    def _attempt(
+        self, question: Question, messages: Sequence[Message], source: Source
+    ) -> tuple[Answer, str]:
+        exchange = self.exchange(messages, question.schema)
+        reply, shown = exchange.reply, question.passages
+        try:
+            numbers, cited = parse_reply(reply.text, question.keys, len(shown))
+            verdict, well_formed = question.rule(numbers), True
+        except ValueError as error:
+            verdict, cited = Verdict(None, CUT_SHORT if reply.truncated else str(error)), []
+            well_formed = False
+        self.note(exchange, question.agent, question.query, shown, well_formed, verdict.problem)
+        passages = tuple(shown[number - 1] for number in cited)
         return Answer(source, verdict.numbers, passages, reply.text), verdict.problem
 
 
-def parse_reply(text: str, keys: Sequence[str], passages: int) -> tuple[Numbers, list[int]]:
-    """The numbers and the cited passages, or ValueError. Not every server obeys a schema."""
+def json_object(text: str) -> dict[str, Any]:
     try:
         given = json.loads(text)
     except (ValueError, RecursionError):
         given = None
     if not isinstance(given, dict):
         raise ValueError("it is not a JSON object")
+    return given
+
+
+def parse_reply(text: str, keys: Sequence[str], passages: int) -> tuple[Numbers, list[int]]:
+    """The numbers and the cited passages, or ValueError. Not every server obeys a schema."""
+    given = json_object(text)
     for key in keys:
         # Written so that NaN, which fails every comparison, is refused too.
         if type(given.get(key)) not in (int, float) or not 0 <= given[key] < 1e15:

@@ -27,21 +27,28 @@ class Prompt(Section):
 
     def opening(self, passages: Sequence[Passage], situation: str) -> list[Message]:
         """The fixed part first, so that a model can reuse it."""
-        messages = [Message("system", self.system)]
-        for example in self.examples:
-            messages += [Message("user", example.ask), Message("assistant", example.reply)]
-        # Numbered rather than named, since an id or a source may hold a year.
-        listing = "\n".join(
-            f"[{number}] {_plain(passage.text)}" for number, passage in enumerate(passages, 1)
-        )
-        return [*messages, fill(self.ask, passages=listing or "None.", situation=situation)]
+        week = fill(self.ask, passages=listing(passages), situation=situation)
+        return [*fixed_part(self.system, self.examples), week]
+
+
+def fixed_part(system: str, examples: Sequence[Example]) -> list[Message]:
+    messages = [Message("system", system)]
+    for example in examples:
+        messages += [Message("user", example.ask), Message("assistant", example.reply)]
+    return messages
+
+
+def listing(passages: Sequence[Passage]) -> str:
+    """Numbered rather than named, since an id or a source may hold a year."""
+    lines = (f"[{number}] {one_line(passage.text)}" for number, passage in enumerate(passages, 1))
+    return "\n".join(lines) or "None."
 
 
 def fill(template: str, **values: str) -> Message:
     return Message("user", Template(template).substitute(values))
 
 
-def _plain(text: str) -> str:
+def one_line(text: str) -> str:
     """One line with no angle brackets, so that a document can't forge a turn or a passage."""
     return " ".join(text.split()).replace("<", "\u2039").replace(">", "\u203a")
 

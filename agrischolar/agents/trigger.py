@@ -11,13 +11,13 @@ from datetime import date
 import numpy as np
 
 from agrischolar.agents.space import Space
+from agrischolar.farm.crop import USUAL_DAYS_TO_EMERGE
 from agrischolar.farm.field import Field
 from agrischolar.farm.plan import Action, Plan
 from agrischolar.weather.record import Weather
 
 _ROOT_DEPTH_MM = (300.0, 1200.0)  # at sowing and from flowering on
 _CROP_COEFFICIENTS = (0.3, 0.4, 1.15, 1.15, 0.5)  # bare, emerged, full cover, filling, mature
-_DAYS_TO_EMERGE = 7
 
 
 @dataclass
@@ -46,9 +46,15 @@ class Trigger:
 
         crop, lead_days = field.crop, (field.sowing_date - field.start_date).days
         age_days = np.arange(lead_days + crop.longest_season_days + 1) - lead_days
-        flowering = _DAYS_TO_EMERGE + crop.usual_days_to_flowering
-        maturity = _DAYS_TO_EMERGE + crop.usual_days_to_maturity
-        corners = (0, 2 * _DAYS_TO_EMERGE, 0.75 * flowering, (flowering + maturity) / 2, maturity)
+        flowering = USUAL_DAYS_TO_EMERGE + crop.usual_days_to_flowering
+        maturity = USUAL_DAYS_TO_EMERGE + crop.usual_days_to_maturity
+        corners = (
+            0,
+            2 * USUAL_DAYS_TO_EMERGE,
+            0.75 * flowering,
+            (flowering + maturity) / 2,
+            maturity,
+        )
         self._coefficients = np.interp(age_days, corners, _CROP_COEFFICIENTS)
         full = [layer.drained_upper_limit for layer in layers]
         roots_mm = np.interp(age_days, (0, flowering), _ROOT_DEPTH_MM)

@@ -51,7 +51,7 @@ class Judge:
         shadow_costs: ShadowCosts,
     ) -> None:
         self._engine, self._field, self._issued = engine, field, issued
-        self._prices, self._shadow_costs = prices, shadow_costs
+        self.prices, self._shadow_costs = prices, shadow_costs
         self.weathers: tuple[Weather, ...] = (weather,)
         self._worst_share = 1.0
         self._complete: Completion = lambda plan, _: plan
@@ -89,7 +89,7 @@ class Judge:
                         raise SeasonError(result.message)
                     self._seen[pair] = result
                 else:
-                    reward = score(self._field, result, self._prices, self._shadow_costs)
+                    reward = score(self._field, result, self.prices, self._shadow_costs)
                     self._seen[pair] = result, reward
         return [self._summary(own) for own in asked]
 

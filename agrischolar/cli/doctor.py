@@ -103,8 +103,8 @@ def _probe(experiment: "Experiment", engine: "Engine") -> "Probe":
     from agrischolar.api import DEMO
     from agrischolar.config.region import Region
     from agrischolar.engines.contract import Probe
-    from agrischolar.prepare import build_world
     from agrischolar.weather.load import load_weather
+    from agrischolar.worlds import build_world
 
     own = experiment.regions[0]
     site = yaml.safe_load(DEMO.read_bytes())["regions"][0] | {"crop": own.crop}

@@ -12,12 +12,13 @@ from rich.console import Console
 from rich.table import Table
 
 from agrischolar.audit import LLM_SOURCES
-from agrischolar.config.variant import BASELINE, Variant
+from agrischolar.config.variant import BASELINE, CONTROLLERS, Variant
 from agrischolar.prepare import Prepared
 from agrischolar.records import BASE_SCENARIO
 from agrischolar.results.columns import IMPRACTICAL, LLM_WEEKS
-from agrischolar.results.comparison import compare_pooled
+from agrischolar.results.comparison import CEILING, compare_pooled
 from agrischolar.results.intervals import FEWEST_YEARS
+from agrischolar.results.scores import mean_scores, score_fit
 
 if TYPE_CHECKING:
     from agrischolar.flows.driver import BacktestResult
@@ -49,8 +50,11 @@ def print_plan(prepared: Prepared) -> None:
         print(f"  variant {variant.name}" + (f": {variant.effort}" if variant.effort else ""))
     judges = prepared.inputs.get("judges", {})
     if judges or [scenario.name for scenario in experiment.scenarios] != [BASE_SCENARIO]:
-        for name in (scenario.name for scenario in experiment.scenarios):
-            print(f"  scenario {name}" + (f": judged on {judges[name]}" if name in judges else ""))
+        for scenario in experiment.scenarios:
+            name, change = scenario.name, scenario.weather.description
+            parts = [change] * bool(change)
+            parts += [f"judged on {judges[name]}"] if name in judges else []
+            print(f"  scenario {name}" + (f": {'; '.join(parts)}" if parts else ""))
     if advisor := prepared.advisor:
         print(f"  model {advisor.llm.model}, with {advisor.library.mode} retrieval")
     sys.stdout.flush()
@@ -61,15 +65,16 @@ def print_plan(prepared: Prepared) -> None:
 def print_result(result: "BacktestResult", already_said: Sequence[str]) -> None:
     console = Console(markup=False, highlight=False, emoji=False)
     seasons, folder, comparison = result.seasons, result.folder, result.comparison
+    presets = dict(zip(comparison["variant"], comparison["preset"], strict=True))
+    variants = [Variant.model_construct(name=name, preset=own) for name, own in presets.items()]
     if comparison["region"].nunique() > _MOST_REGIONS_SHOWN:
-        presets = dict(zip(comparison["variant"], comparison["preset"], strict=True))
-        variants = [Variant.model_construct(name=name, preset=own) for name, own in presets.items()]
         comparison = compare_pooled(seasons, variants)
     groups = [group for _, group in comparison.groupby(["region", "scenario", "currency"])]
     named = bool((comparison["scenario"] != BASE_SCENARIO).any())
     for group in groups[:_MOST_TABLES]:
         console.print()
         _print_region(console, group.to_dict("records"), named)
+    _print_scores(console, result.scores, variants)
     print()
     if len(groups) > _MOST_TABLES or comparison is not result.comparison:
         print("comparison.csv has each region and scenario.")
@@ -141,6 +146,37 @@ def _print_region(console: Console, rows: list[Row], name_scenario: bool) -> Non
                 f"{row['variant']}'s ranges held the true yield in "
                 f"{row['yield_range_coverage']:.0%} of weeks, and profit in "
                 f"{row['profit_range_coverage']:.0%}."
+            )
+
+
+def _print_scores(console: Console, scores: pd.DataFrame, variants: list[Variant]) -> None:
+    """Only where an agent chooses its own actions; scores.csv has them in any case."""
+    if not any(one.preset in CONTROLLERS or ":" in one.preset for one in variants):
+        return
+    means = mean_scores(scores, variants)
+    ceilings = [one.name for one in variants if one.preset == CEILING]
+    means = means.assign(is_ceiling=means["variant"].isin(ceilings))
+    columns = {
+        "Profit\nshort %": _cell("profit_shortfall_pct", "z.1f"),
+        "Yield\nshort %": _cell("yield_shortfall_pct", "z.1f"),
+        "Order": _cell("order_agreement", ".2f"),
+        "Timing,\ndose": _cell("timing_dose_score", ".2f"),
+        "Invalid": _cell("invalid_commands", ".1f"),
+        "Tokens": lambda row: _number(row["prompt_tokens"] + row["completion_tokens"], ",.0f"),
+        "Seconds": _cell("seconds", ",.0f"),
+    }
+    for (scenario, _), own in list(means.groupby(["scenario", "currency"]))[:_MOST_TABLES]:
+        title = "Scores" + f", scenario {scenario}" * (scenario != BASE_SCENARIO)
+        console.print(f"\n{title}: means of scores.csv", style="bold", soft_wrap=True)
+        _print_table(console, "Variant", own.to_dict("records"), columns)
+    if not ceilings:
+        print("Add the variant foresight to score the others against its plan.")
+        return
+    for row in score_fit(scores, variants).dropna(subset="rho").to_dict("records"):
+        if row["shortfall"] == "profit_shortfall_pct":
+            print(
+                f"Rank correlation of {row['score']} with the profit shortfall: "
+                f"{row['rho']:+.2f} in {row['seasons']} seasons."
             )
 
 

@@ -19,6 +19,7 @@ from agrischolar.config.base import Count, Section, suggest
 from agrischolar.config.cluster import ClusterSettings
 from agrischolar.config.engines import ApsimSettings, DssatSettings
 from agrischolar.config.files import read_settings
+from agrischolar.config.gym import GymSettings
 from agrischolar.config.judge import JudgeSettings
 from agrischolar.config.knowledge import KnowledgeSettings
 from agrischolar.config.llm import LlmSettings
@@ -34,7 +35,7 @@ from agrischolar.config.weather import AnalogSettings, ForecastSettings
 from agrischolar.errors import InputError
 from agrischolar.records import BASE_SCENARIO
 
-Named = TypeVar("Named", Region, Variant)
+Named = TypeVar("Named", Region, Variant, Scenario)
 Years = str | int | Sequence[int]
 
 
@@ -64,6 +65,9 @@ class Experiment(Section):
     scenarios: Annotated[tuple[Scenario, ...], Field(min_length=1)] = (
         Scenario(name=BASE_SCENARIO),
     )
+    gym: GymSettings = GymSettings()
+    match_window_days: Annotated[Count, Field(le=70)] = 14
+    """How far from the ceiling's an action may fall and still earn a part of its score."""
     sweep: Annotated[dict[str, Any], Field(exclude=True)] = {}  # noqa: RUF012
     """Empty once loaded: `variants` and `scenarios` then hold all that it made."""
     _swept: dict[str, list[str]] = PrivateAttr(default_factory=dict)
@@ -139,6 +143,7 @@ class Experiment(Section):
         variants: str | Sequence[str] | None = None,
         regions: str | Sequence[str] | None = None,
         years: Years | None = None,
+        scenarios: str | Sequence[str] | None = None,
     ) -> "Experiment":
         """Narrow to some regions. Variants may also be presets, and years any in the record."""
         chosen = self.regions if regions is None else _pick(regions, self.regions, "region")
@@ -149,6 +154,8 @@ class Experiment(Section):
                 raise InputError(f"--years: {error}.") from None
             chosen = tuple(region.model_copy(update={"years": parsed}) for region in chosen)
         update: dict[str, Any] = {"regions": chosen}
+        if scenarios is not None:
+            update["scenarios"] = _pick(scenarios, self.scenarios, "scenario")
         if variants is not None:
             presets = tuple(Variant.model_validate(name) for name in PRESETS)
             update["variants"] = _pick(variants, presets + self.variants, "variant", self._swept)

@@ -9,6 +9,7 @@ from agrischolar.config.judge import JudgeSettings, factor, percent_change
 from agrischolar.config.money import Prices, ShadowCosts
 from agrischolar.config.region import Name, Region
 from agrischolar.config.weather import AnalogSettings, ForecastSettings
+from agrischolar.config.weather_change import WeatherChange
 from agrischolar.records import BASE_SCENARIO
 
 Settings = TypeVar("Settings", bound=Section)
@@ -40,6 +41,7 @@ class Scenario(Section):
     analog_selection: Changes = {}  # noqa: RUF012
     judge: JudgeSettings | None = None
     """In place of the experiment's."""
+    weather: WeatherChange = WeatherChange()
 
     @model_validator(mode="before")
     @classmethod

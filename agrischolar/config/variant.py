@@ -4,11 +4,12 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, JsonValue, model_validator
 
-from agrischolar.config.base import Count, Number, Section, Whole, suggest
+from agrischolar.config.base import ConfigPath, Count, Number, Section, Whole, suggest
 from agrischolar.config.guidance import BoundsSettings, Structure
 from agrischolar.config.region import Name
 
 BASELINE = "pop"
+CONTROLLERS = ("direct", "react")
 
 
 class Search(Section):
@@ -50,14 +51,23 @@ PRESETS: dict[str, dict[str, Any]] = {
     "tuned": {},
     "threshold": {},
     "foresight": {},
+    "direct": {},
+    "react": {},
 }
 # Files written before the other presets existed may use their names freely.
 _RESERVED_NAMES = ("pop", "zero", "aba", "guideline", "loose", "unbounded")
 _SEARCH_KEYS = ("bounds", "structure", "cutoff", "search", "analogs", "risk")
-_OWN_KEYS = {
+_CONTROLLER_KEYS = {
+    **dict.fromkeys(
+        ("context", "instructions", "skills", "retrieval", "memory_weeks"), CONTROLLERS
+    ),
+    **dict.fromkeys(("tool_calls", "what_ifs"), ("react",)),
+}
+_OWN_KEYS: dict[str, tuple[str, ...]] = {
     "budget": ("tuned", "foresight"),
     "earlier_years": ("tuned",),
     "depletion": ("threshold", "fast"),
+    **_CONTROLLER_KEYS,
 }
 
 
@@ -80,6 +90,27 @@ class Variant(Section):
     """The most that `tuned` looks back."""
     depletion: Annotated[Number, Field(gt=0, lt=1)] = 0.55
     """The share of the root zone's water that may go before irrigation (FAO-56, table 22)."""
+    context: Literal["none", "expert-prompt", "skills", "instructions"] = "none"
+    """What a controller is told beside its sensors, memory and guidance."""
+    instructions: Annotated[str, Field(max_length=20_000)] = ""
+    skills: ConfigPath | None = None
+    """A library in place of the shipped one."""
+    retrieval: bool = True
+    """Whether a controller gets guidance."""
+    memory_weeks: Annotated[Count, Field(le=45)] = 3
+    tool_calls: Annotated[Count, Field(le=20)] = 3
+    """In a week, before it must act."""
+    what_ifs: Annotated[Count, Field(le=20)] = 2
+    """How many of those may be simulations."""
+
+    @property
+    def own_keys(self) -> list[str]:
+        return [key for key, owners in _OWN_KEYS.items() if self.preset in owners]
+
+    @property
+    def others_keys(self) -> list[str]:
+        """The controllers' keys that mean nothing for it."""
+        return [key for key in _CONTROLLER_KEYS if key not in self.own_keys]
 
     @property
     def searches(self) -> bool:
@@ -87,7 +118,7 @@ class Variant(Section):
 
     @property
     def asks_llm(self) -> bool:
-        return self.bounds == "llm"
+        return self.bounds == "llm" or self.preset in CONTROLLERS
 
     @property
     def worst_share(self) -> float:
@@ -107,6 +138,9 @@ class Variant(Section):
             return f"up to {self.budget:,} plans on the true weather; a ceiling, not advice"
         if self.preset == "tuned":
             return f"up to {self.budget:,} calendars on up to {self.earlier_years} earlier years"
+        if self.preset in CONTROLLERS:
+            tools = f", with up to {self.tool_calls} tool calls a week" * (self.preset == "react")
+            return f"the model chooses the doses{tools}; context {self.context}"
         if not self.searches:
             return ""
         search = self.search
@@ -138,6 +172,10 @@ class Variant(Section):
                 raise ValueError(f"{key} is only for {' and '.join(owners)}, so remove it")
         if defaults.get("structure") == "llm" and given.get("bounds", "llm") != "llm":
             raise ValueError("aba's bounds are the model's; start from another preset")
+        if "context" not in given and (
+            texts := [k for k in ("instructions", "skills") if k in given]
+        ):
+            raise ValueError(f"to use its {texts[0]}, add `context: {texts[0]}`")
         merged = {"name": preset, "preset": preset} | defaults | given
         if isinstance(defaults.get("bounds"), dict) and isinstance(given.get("bounds"), dict):
             merged["bounds"] = defaults["bounds"] | given["bounds"]
@@ -159,6 +197,8 @@ class Variant(Section):
             raise ValueError("`structure: llm` goes only with `bounds: llm`")
         if self.risk != "mean" and self.analogs == 1:
             raise ValueError("risk needs several outcomes to weigh; set `analogs` to 2 or more")
+        if self.context == "instructions" and not self.instructions.strip():
+            raise ValueError("`context: instructions` needs your text under `instructions`")
         if self.options and self.preset in PRESETS:
             raise ValueError("options are for a module:Class policy")
         if self.bounds is None and PRESETS.get(self.preset):

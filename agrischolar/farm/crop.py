@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 BEFORE_EMERGENCE = "sowing"
+USUAL_DAYS_TO_EMERGE = 7
 
 
 @dataclass(frozen=True)
@@ -76,3 +77,13 @@ def stage_on(day: date, crop: Crop, phenology: Phenology) -> str:
     else:
         development = 1 + (age_days - flowering_days) / filling_days
     return [stage.name for stage in crop.stages if stage.from_development <= development][-1]
+
+
+def usual_middle_days(crop: Crop, stage: str) -> int:
+    """From sowing to the middle of a stage, in a usual year."""
+    starts = [*(one.from_development for one in crop.stages), 2.0]
+    index = [one.name for one in crop.stages].index(stage)
+    development = (starts[index] + starts[index + 1]) / 2
+    filling_days = crop.usual_days_to_maturity - crop.usual_days_to_flowering
+    days = min(development, 1) * crop.usual_days_to_flowering
+    return USUAL_DAYS_TO_EMERGE + round(days + max(development - 1, 0) * filling_days)

@@ -33,6 +33,8 @@ class Decision:
     """One for each round; each is stored as an Optuna study."""
     other_simulations: int = 0
     """Those that didn't go through the view's judge."""
+    invalid_commands: int | None = None
+    """Those that an executor refused or cut; None for a policy that has no executor."""
 
 
 class Policy(Protocol):

@@ -14,6 +14,7 @@ from agrischolar.errors import InputError
 from agrischolar.records import BASE_SCENARIO
 from agrischolar.report.files import REBUILD_TABLES, read_manifest
 from agrischolar.results import columns
+from agrischolar.results.folder import SCORES_CSV
 from agrischolar.reward import Reward
 
 PPP = "PPP $"
@@ -53,6 +54,13 @@ class Backtest:
         """The keys, and those of the `wanted` columns that the folder has."""
         units = {"week": "1"} | {name: columns.ADVISORIES.get(name, "1") for name in wanted}
         return _read_table(self.folder / "advisories.csv", units, ["week"], self.manifest)
+
+    def scores(self) -> pd.DataFrame | None:
+        """In local money. None in a folder from an earlier release, until it is run again."""
+        path = self.folder / SCORES_CSV
+        if not path.exists():
+            return None
+        return _read_table(path, columns.SCORES, list(columns.SCORES), self.manifest)
 
     def in_ppp_dollars(self, given: Mapping[str, float]) -> "Backtest":
         currencies = sorted(self.seasons["currency"].dropna().unique())

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
+from agrischolar.config.weather_change import WeatherChange
 from agrischolar.report.backtest import Backtest
 from agrischolar.report.table import counted
 from agrischolar.results.columns import LLM_WEEKS
@@ -18,6 +19,8 @@ _PRESETS = {
     "unbounded": "an ablation: Agri-SCHOLAR's search with no practical limits",
     "tuned": "the best fixed calendar on the years before each season",
     "threshold": "the calendar's nitrogen, with irrigation on a soil-water trigger",
+    "direct": "a language model chooses the doses from sensors, memory and guidance",
+    "react": "a language model chooses the doses, with tools and a few simulations",
     "foresight": "the best plan with the true weather known: a ceiling, not advice",
 }
 
@@ -57,7 +60,7 @@ def topics(backtest: Backtest) -> list[Topic]:
             f"{versions['engine']}. Every yield and profit is simulated; none was measured.",
             *_judges(backtest),
         ],
-        "Weather": _weather(manifest["inputs"]["weather"]),
+        "Weather": [*_weather(manifest["inputs"]["weather"]), *_weather_changes(backtest)],
         "Weather repairs": [
             f"{region}: {repair}"
             for region, weather in manifest["inputs"]["weather"].items()
@@ -93,6 +96,18 @@ def _weather(regions: dict[str, Any]) -> list[str]:
     return [
         f"{source}, for {', '.join(names) if len(names) <= 3 else counted(len(names), 'region')}."
         for source, names in users.items()
+    ]
+
+
+def _weather_changes(backtest: Backtest) -> list[str]:
+    changes = {
+        scenario["name"]: WeatherChange.model_validate(scenario.get("weather", {}))
+        for scenario in backtest.settings.get("scenarios", [])
+    }
+    return [
+        f"In the scenario {name}, each season's weather is made up: {change.description}."
+        for name, change in changes.items()
+        if change.changes_anything
     ]
 
 

@@ -16,6 +16,7 @@ from agrischolar.report.figures import Looks, Picture
 from agrischolar.report.files import PAGE
 from agrischolar.report.finding import finding
 from agrischolar.report.groups import MOST_REGIONS_DRAWN, Gap, Group, by_region, overall
+from agrischolar.report.scores import TEXT_ABOVE, score_tables
 from agrischolar.report.style import drawing, looks
 from agrischolar.report.table import Table
 from agrischolar.report.weekly import packed_regions
@@ -50,6 +51,7 @@ def build(backtest: Backtest, scenario: str | None) -> dict[str, bytes]:
         sections = [
             *_results(drawn, palette),
             _ablation(drawn, palette),
+            Section("scores", "Against the ceiling's plan", TEXT_ABOVE, (), score_tables(backtest)),
             *([] if regions or not drawn else [_regions(drawn, scenario, palette)]),
             *([_scenarios(backtest, drawn, palette)] if len(known) > 1 else []),
         ]

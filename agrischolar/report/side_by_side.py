@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from agrischolar.config.experiment import Experiment
-from agrischolar.config.scenario import merged
+from agrischolar.config.scenario import Scenario, merged
 from agrischolar.config.variant import Variant
 from agrischolar.report.backtest import Backtest
 from agrischolar.report.groups import MOST_REGIONS_DRAWN, Gap
@@ -107,8 +107,11 @@ def _settings(backtest: Backtest) -> dict[str, Any]:
         Experiment.model_construct(variants=(), regions=()).model_dump(mode="json"),
         backtest.settings,
     )
-    unset = Variant.model_construct(name="", preset="").model_dump(mode="json")
-    settings["variants"] = [merged(unset, variant) for variant in settings["variants"]]
+    for key, unset in (
+        ("variants", Variant.model_construct(name="", preset="")),
+        ("scenarios", Scenario.model_construct(name="")),
+    ):
+        settings[key] = [merged(unset.model_dump(mode="json"), item) for item in settings[key]]
     inputs = dict(backtest.manifest["inputs"])
     for key in _NAMED_LISTS:
         settings[key] = {item["name"]: dict(item) for item in settings[key]}

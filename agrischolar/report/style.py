@@ -36,9 +36,11 @@ _PRESETS = {
     "unbounded": Look("#882255", ">"),
     "zero": Look("#999933", "X"),
     "foresight": Look("#000000", "*", dashed=True),
+    "direct": Look("#117733", "H"),
+    "react": Look("#CC6677", "8"),
 }
 _SPARE = (Look("#332288", "p"), Look("#44AA99", "h"), Look("#AA4499", "d"))
-_RESERVED = ("pop", "foresight")
+_RESERVED = ("pop", "foresight", "direct", "react")
 
 
 def looks(variants: Sequence[Variant]) -> dict[str, Look]:

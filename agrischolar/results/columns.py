@@ -51,6 +51,7 @@ SEASONS: dict[str, str | None] = {
     "weeks_yield_in_range": "1",
     "weeks_profit_in_range": "1",
     "judge": None,
+    "invalid_commands": "1",
 }
 
 ADVISORIES: dict[str, str | None] = {
@@ -83,10 +84,31 @@ ADVISORIES: dict[str, str | None] = {
     "projected_profit_low": MONEY,
     "projected_profit_high": MONEY,
     "chance_action_pays": "1",
+    "invalid_commands": "1",
+}
+
+SCORES: dict[str, str | None] = {
+    "yield_shortfall_kg_ha": "kg/ha",
+    "yield_shortfall_pct": "%",
+    "profit_shortfall": MONEY,
+    "profit_shortfall_pct": "%",
+    "order_agreement": "1",
+    "timing_dose_score": "1",
+    "invalid_commands": "1",
+    "llm_calls": "1",
+    "prompt_tokens": "1",
+    "completion_tokens": "1",
+    "simulations": "1",
+    "llm_seconds": "s",
+    "seconds": "s",
+    "currency": None,
 }
 
 IMPRACTICAL = ("doses_too_small", "doses_too_large", "doses_wrong_stage")
 LLM_WEEKS = ("weeks_llm", "weeks_llm_repaired", "weeks_guideline_fallback")
 RANGE_WEEKS = ("weeks_with_range", "weeks_yield_in_range", "weeks_profit_in_range")
-COUNTS = ("simulations", "operations", "failed_simulations", *IMPRACTICAL, *LLM_WEEKS, *RANGE_WEEKS)
+COUNTS = (
+    *("simulations", "operations", "failed_simulations", "invalid_commands"),
+    *(*IMPRACTICAL, *LLM_WEEKS, *RANGE_WEEKS),
+)
 DECIMALS = 4

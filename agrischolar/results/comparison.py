@@ -157,6 +157,13 @@ def result_warnings(
                 "to the stage table, so its results say little about the model. Try another with "
                 "`agrischolar llm-check`."
             )
+    commanded = advisories.dropna(subset="invalid_commands").groupby("variant")["invalid_commands"]
+    for variant, counts in commanded:
+        if 2 * (faulty := int((counts > 0).sum())) > len(counts):
+            warnings.append(
+                f"{variant} gave an invalid command in {faulty} of {len(counts)} weeks, so its "
+                "results owe much to the limits that cut or refused them."
+            )
     fell_back = (advisories["week"] == 0) & (advisories["structure_source"] == "guideline-fallback")
     for variant, own in advisories[fell_back].groupby("variant"):
         warnings.append(

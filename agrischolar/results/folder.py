@@ -15,6 +15,7 @@ from agrischolar.errors import InputError
 
 STORE, RUNS, STUDIES = "store.db", "mlflow.db", "optuna.db"
 COMPARISON, POOLED = "comparison.csv", "comparison_pooled.csv"
+SCORES_CSV, SCORE_FIT = "scores.csv", "score_fit.csv"
 _LOCK = ".agrischolar.lock"
 _DRAFT = re.compile(r"\..+\.(part(-journal)?|[0-9a-f]{32})")
 

@@ -16,7 +16,7 @@ import pandas as pd
 
 from agrischolar.records import CallRecord, SeasonKey, SeasonRecord, WeekRecord
 from agrischolar.results import columns
-from agrischolar.results.folder import COMPARISON, POOLED, RUNS
+from agrischolar.results.folder import COMPARISON, POOLED, RUNS, SCORE_FIT, SCORES_CSV
 from agrischolar.results.markdown import plain, read_table, summary_markdown
 from agrischolar.results.traces import TaggedCall, delete_traces, write_traces
 
@@ -173,7 +173,7 @@ class RunWriter:
         if not (folder / "manifest.json").exists():  # no run has ended here
             client.set_terminated(parent, "KILLED")
             return
-        for name in ("manifest.json", COMPARISON, POOLED, "report.html"):
+        for name in ("manifest.json", COMPARISON, POOLED, SCORES_CSV, SCORE_FIT, "report.html"):
             if (folder / name).exists():
                 client.log_artifact(parent, str(folder / name))
         if (folder / "figures").is_dir():

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import gammaincinv
 
 from agrischolar.config.weather import ForecastSettings
-from agrischolar.weather.record import Weather
+from agrischolar.weather.record import Floats, Weather
 from agrischolar.weather.solar import day_of_year
 
 # Simulators refuse a day with no temperature range or no light.
@@ -40,15 +40,20 @@ def noisy_forecast(
     sigma_c = scale * settings.temperature_sigma_c * lead**settings.temperature_exponent
     tmin_c = truth.tmin_c - shift_c + sigma_c * normal[:, 0]
     tmax_c = truth.tmax_c - shift_c + sigma_c * normal[:, 1]
-    middle_c = (tmin_c + tmax_c) / 2
-    tmin_c = np.minimum(tmin_c, middle_c - _LEAST_RANGE_C / 2)
-    tmax_c = np.maximum(tmax_c, middle_c + _LEAST_RANGE_C / 2)
 
     clear_sky = np.asarray(clear_sky_mj_m2)[day_of_year(truth.dates) - 1]
     clear_sky = np.maximum(clear_sky, _LEAST_RADIATION_MJ_M2)
     index = truth.radiation_mj_m2 / clear_sky - false_alarm * settings.clear_sky_shift * lead / 7
     index += scale * settings.clear_sky_sigma * lead**settings.clear_sky_exponent * normal[:, 2]
     radiation = np.clip(index, 0, settings.clear_sky_index_max) * clear_sky
-    radiation = np.maximum(radiation, _LEAST_RADIATION_MJ_M2)
+    return Weather(truth.start, physical(np.column_stack([tmin_c, tmax_c, rain_mm, radiation])))
 
-    return Weather(truth.start, np.column_stack([tmin_c, tmax_c, rain_mm, radiation]).round(1))
+
+def physical(values: Floats) -> Floats:
+    """Made-up days as a simulator accepts them, to a tenth."""
+    tmin_c, tmax_c, rain_mm, radiation = values.T
+    middle_c = (tmin_c + tmax_c) / 2
+    tmin_c = np.minimum(tmin_c, middle_c - _LEAST_RANGE_C / 2)
+    tmax_c = np.maximum(tmax_c, middle_c + _LEAST_RANGE_C / 2)
+    radiation = np.maximum(radiation, _LEAST_RADIATION_MJ_M2)
+    return np.column_stack([tmin_c, tmax_c, rain_mm, radiation]).round(1)

@@ -75,6 +75,14 @@ class Weather:
     def before(self, day: date) -> "Weather":
         return Weather(self.start, self.values[: max((day - self.start).days, 0)])
 
+    def overlaid(self, days: "Weather") -> "Weather":
+        """With `days` in place of its own. They may start after its end, which leaves a gap."""
+        offset = (days.start - self.start).days
+        values = np.full((max(len(self), offset + len(days)), len(VARIABLES)), np.nan)
+        values[: len(self)] = self.values
+        values[offset : offset + len(days)] = days.values
+        return Weather(self.start, values)
+
     def first_missing(self, first: date, last: date) -> date | None:
         """The first day in that span that is outside the record or lacks a value."""
         if first < self.start or first > self.end:

@@ -125,3 +125,14 @@ def test_llm_check():
     report = json.loads(done.stdout)
     assert report["valid_json_first_try"]["of"] == len(report["situations"]) == 3
     assert report["per_call"]["completion_tokens"] > 10
+
+
+@pytest.mark.parametrize("preset", ["direct", "react"])
+def test_a_controller_answers_in_its_schema_in_process_and_through_a_server(tmp_path, preset):
+    variants = [{"name": preset, "context": "skills"}]
+    with tiny_server() as served:
+        for llm in ({"model": str(tiny_model())}, served.model_dump(exclude_unset=True)):
+            season, weeks = run(make_job(tmp_path, short(2), variants=variants, llm=llm))
+            assert (season.status, len(weeks)) == ("ok", 2)
+            assert all(week.calls[-1].well_formed for week in weeks)
+            assert weeks[0].calls[0].reply["prompt_tokens"] > 500

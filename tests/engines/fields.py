@@ -13,9 +13,9 @@ from agrischolar.config.experiment import Experiment
 from agrischolar.engines.base import Job
 from agrischolar.engines.registry import make_engine
 from agrischolar.policies.calendar import calendar_plan
-from agrischolar.prepare import build_world
 from agrischolar.weather.load import load_weather
 from agrischolar.weather.record import Weather
+from agrischolar.worlds import build_world
 
 REGION = {
     "name": "hyderabad",

@@ -1,0 +1,1 @@
+"""The parts of the language-model controllers, which choose doses themselves."""

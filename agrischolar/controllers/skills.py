@@ -1,0 +1,84 @@
+"""A library of agronomic procedures: single ones, and composites that chain them."""
+
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from agrischolar.agents.retrieval import Situation
+from agrischolar.config.base import Section, suggest
+from agrischolar.config.crop import crop_names, load_crop
+from agrischolar.config.files import read_settings
+from agrischolar.config.guidance import Water
+from agrischolar.config.region import Name
+from agrischolar.knowledge.bm25 import bm25_scores
+
+Text = Annotated[str, Field(min_length=1, max_length=2000)]
+_SHIPPED = Path(__file__).parent / "skills.yaml"
+
+
+class Skill(Section):
+    when: Text
+    """The situation that calls for it, in the words that it is retrieved by."""
+    do: Text | None = None
+    steps: tuple[Name, ...] = ()
+    """For a composite: single skills, in order."""
+    crops: tuple[str, ...] = ()
+    stages: tuple[str, ...] = ()
+    water: Water | None = None
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        if bool(self.do) == bool(self.steps):
+            raise ValueError("give either do, for a single skill, or steps, for a composite")
+        # A label that nothing has would hide the skill for good.
+        stages = {
+            name for crop in self.crops or crop_names() for name in load_crop(crop).stage_names
+        }
+        for stage in self.stages:
+            if stage not in stages:
+                raise ValueError(f"unknown stage '{stage}'. {suggest(stage, sorted(stages))}")
+        return self
+
+    def suits(self, situation: Situation) -> bool:
+        return (
+            (not self.crops or situation.crop in self.crops)
+            and (not self.stages or situation.stage in self.stages)
+            and self.water in (None, situation.water)
+        )
+
+
+class Skills(Section):
+    format: Literal[1] = 1
+    skills: Annotated[dict[Name, Skill], Field(min_length=1)]
+
+    @model_validator(mode="after")
+    def _steps_exist(self) -> Self:
+        singles = [name for name, skill in self.skills.items() if skill.do]
+        for name, skill in self.skills.items():
+            for step in skill.steps:
+                if step not in singles:
+                    raise ValueError(
+                        f"the step '{step}' of {name} is no single skill. {suggest(step, singles)}"
+                    )
+        return self
+
+    def retrieve(self, situation: Situation) -> dict[str, str]:
+        """Procedures by name: the best for each notable condition, then the stage's own.
+
+        A composite gives its steps, less those that don't suit this crop, stage or water.
+        """
+        names = [name for name, skill in self.skills.items() if skill.suits(situation)]
+        cues = [self.skills[name].when for name in names]
+        found = {}
+        for query in (*situation.conditions, f"routine at the {situation.stage} stage"):
+            if scores := bm25_scores(query, cues):
+                best = names[min(scores, key=lambda index: (-scores[index], index))]
+                for step in self.skills[best].steps or (best,):
+                    if step in names:
+                        found[step] = str(self.skills[step].do)
+        return found
+
+
+def load_skills(path: Path | None) -> Skills:
+    return read_settings(path or _SHIPPED, Skills)

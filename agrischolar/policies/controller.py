@@ -1,0 +1,132 @@
+"""`direct` and `react`: a language model chooses the doses, after AgriAgent and FAIRY."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from agrischolar.agents.consulting import CUT_SHORT, Consultant
+from agrischolar.agents.prompt import fill
+from agrischolar.agents.retrieval import Situation
+from agrischolar.agents.view import WeekView
+from agrischolar.config.variant import Variant
+from agrischolar.controllers import sensors
+from agrischolar.controllers.briefing import Briefing
+from agrischolar.controllers.executor import Execution, allowed_by, execute
+from agrischolar.controllers.replies import (
+    ACT,
+    DIRECT_SCHEMA,
+    Call,
+    parse_direct,
+    parse_react,
+    react_schema,
+)
+from agrischolar.controllers.tools import Tools
+from agrischolar.farm.field import Field
+from agrischolar.farm.limits import Bounds
+from agrischolar.knowledge import Passage
+from agrischolar.llm import Message
+from agrischolar.policies.base import Decision, State
+
+_UNUSABLE = "the model gave no usable answer, so nothing was applied"
+_RETRIES = 1
+
+
+@dataclass
+class _Talk:
+    """One week's."""
+
+    messages: list[Message]
+    query: str
+    passages: list[Passage]
+    """Those that the next call is the first to see."""
+    invalid: int = 0
+
+
+class Controller:
+    def __init__(self, variant: Variant, consultant: Consultant, briefing: Briefing) -> None:
+        self._variant, self._consultant, self._briefing = variant, consultant, briefing
+
+    def start(self, field: Field) -> State:
+        return {"memory": []}
+
+    def decide(self, view: WeekView, state: State) -> tuple[Decision, State]:
+        variant, briefing, situation = self._variant, self._briefing, Situation.of(view)
+        allowed = allowed_by(self._consultant.advisor.settings.envelope, view)
+        look_up = self._library(situation, view)
+        passages = look_up(situation.queries) if look_up else []
+        procedures = briefing.skills.retrieve(situation) if briefing.skills else {}
+        messages = briefing.opening(view, passages, procedures, state["memory"], allowed)
+        talk = _Talk(messages, " ".join(situation.queries), passages)
+        tools = None
+        if variant.preset == "react":
+            tools = Tools(view, look_up, variant.what_ifs, variant.tool_calls)
+        done = self._converse(talk, tools, allowed)
+
+        calls = self._consultant.take_calls()
+        shown = dict.fromkeys(passage["id"] for call in calls for passage in call.passages)
+        decision = Decision(
+            urea_n_kg_ha=done.urea_n_kg_ha,
+            irrigation_mm=done.irrigation_mm,
+            bounds_source="controller",
+            # Its own words stay in the trace: they may hold numbers that nothing simulated.
+            reasons=(
+                "A language model chose this, for comparison and not as advice.",
+                *sensors.sentences(done.faults),
+            ),
+            passages=tuple(shown),
+            calls=calls,
+            invalid_commands=talk.invalid,
+        )
+        memory = [*state["memory"], sensors.memory_of(view, done)]
+        return decision, {"memory": memory[max(len(memory) - variant.memory_weeks, 0) :]}
+
+    def _library(
+        self, situation: Situation, view: WeekView
+    ) -> Callable[[list[str]], list[Passage]] | None:
+        if not self._variant.retrieval:
+            return None
+        return partial(
+            self._consultant.look_up,
+            crop=situation.crop,
+            stage=situation.stage,
+            water=situation.water,
+            day=view.date,
+        )
+
+    def _converse(self, talk: _Talk, tools: Tools | None, allowed: Bounds) -> Execution:
+        """Until it acts. A stage table never stands in: its results would pass for the model's."""
+        retries = _RETRIES
+        while True:
+            text, call, problem = self._ask(talk, tools, allowed)
+            talk.messages.append(Message("assistant", text or "(nothing)"))
+            if call is None:
+                if not retries:
+                    return Execution(faults=(_UNUSABLE,))
+                retries -= 1
+                talk.messages.append(fill(self._briefing.retry, problem=problem))
+                continue
+            done = execute(call.commands, allowed)
+            if call.tool == ACT:
+                talk.invalid += len(done.faults)
+                return done
+            assert tools
+            result = f"Result: {tools.use(call, done)}\nTools left: {', '.join(tools.open)}."
+            talk.messages.append(Message("user", result))
+            talk.query, talk.passages = call.query, tools.passages
+
+    def _ask(
+        self, talk: _Talk, tools: Tools | None, allowed: Bounds
+    ) -> tuple[str, Call | None, str]:
+        """The reply, what it calls if it is well formed, and its faults."""
+        schema = react_schema(tools.open) if tools else DIRECT_SCHEMA
+        exchange = self._consultant.exchange(talk.messages, schema)
+        text, call = exchange.reply.text, None
+        try:
+            call = parse_react(tools.open, text) if tools else parse_direct(text)
+            problem = " and ".join(execute(call.commands, allowed).faults)
+        except ValueError as error:
+            problem = CUT_SHORT if exchange.reply.truncated else str(error)
+            talk.invalid += 1
+        agent = self._variant.preset
+        self._consultant.note(exchange, agent, talk.query, talk.passages, bool(call), problem)
+        return text, call, problem

@@ -1,0 +1,67 @@
+"""The report's tables of each variant against the ceiling's plan."""
+
+from agrischolar.report.backtest import Backtest
+from agrischolar.report.table import TEXT, Column, Table
+from agrischolar.results.scores import mean_scores, score_fit
+
+TEXT_ABOVE = (
+    "Order agreement and the timing and dose score compare a variant's actions with the ceiling's: "
+    "1 is the same plan. Other plans may earn as much, and a variant with wider limits than the "
+    "stage table's may earn more."
+)
+_WORDS = {
+    "order_agreement": "Order agreement",
+    "timing_dose_score": "Timing and dose",
+    "invalid_commands": "Invalid commands",
+    "profit_shortfall_pct": "Profit shortfall",
+    "yield_shortfall_pct": "Yield shortfall",
+}
+
+
+def score_tables(backtest: Backtest) -> list[Table]:
+    """None without a ceiling. They leave out seconds, which would change from run to run."""
+    ceilings, scores = backtest.named("foresight"), backtest.scores()
+    if scores is None or scores["profit_shortfall"].isna().all():
+        return []
+    means = mean_scores(scores, backtest.variants)
+    means = means[~means["variant"].isin(ceilings)]
+    if means.empty:
+        return []
+    means = means.assign(
+        label=means["variant"], tokens=means["prompt_tokens"] + means["completion_tokens"]
+    )
+    columns = [
+        *(
+            Column(key, key.title(), form=TEXT)
+            for key in ("scenario", "currency")
+            if means[key].nunique() > 1
+        ),
+        Column("label", "Variant", form=TEXT),
+        *(
+            Column(key, _WORDS[key], "%", "z.1f")
+            for key in ("profit_shortfall_pct", "yield_shortfall_pct")
+        ),
+        *(
+            Column(key, _WORDS[key], "0 to 1", ".2f")
+            for key in ("order_agreement", "timing_dose_score")
+        ),
+        Column("invalid_commands", "Invalid commands", "a season", ".1f"),
+        Column("tokens", "Tokens", "a season"),
+        Column("simulations", "Simulations", "a season"),
+    ]
+    tables = [Table("scores", "Means of the seasons that every variant finished.", means, columns)]
+    fit = score_fit(scores, backtest.variants).dropna(subset="rho")
+    if len(fit):
+        caption = (
+            "How well each score predicts the shortfall, as Spearman's rank correlation. For an "
+            "agreement, −1 is a perfect prediction and 0 none."
+        )
+        columns = [
+            Column("score", "Score", form=TEXT),
+            Column("shortfall", "Predicting", form=TEXT),
+            Column("seasons", "Seasons", "of all variants"),
+            Column("rho", "Over all", form="+z.2f"),
+            Column("rho_within_seasons", "Within a year's variants", form="+z.2f"),
+        ]
+        tables.append(Table("score-fit", caption, fit.replace(_WORDS), columns))
+    return tables

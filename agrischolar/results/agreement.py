@@ -1,0 +1,57 @@
+"""How closely one season's actions follow another's: the trace scores, after FAIRY."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+from scipy.stats import kendalltau
+
+from agrischolar.farm.plan import INPUTS, Input, Plan
+
+_WEEK_DAYS = 7
+
+
+def order_agreement(plan: Plan, reference: Plan) -> float:
+    """Kendall's tau-b over the dates of the shared actions, scaled from 0 to 1.
+
+    An action is an input and its count, such as the second irrigation. NaN if there is no order to
+    compare: without both inputs among the shared actions, it would be 1 whatever was done.
+    """
+    shared = [
+        [
+            (own[0], other[0])
+            for own, other in zip(_doses(plan, n), _doses(reference, n), strict=False)
+        ]
+        for n in INPUTS
+    ]
+    if not all(shared):
+        return math.nan
+    days, reference_days = zip(*shared[0], *shared[1], strict=True)
+    at_once = [len(set(each)) == 1 for each in (days, reference_days)]
+    if any(at_once):  # tau-b is undefined: either both agree on that, or only one has an order
+        return 1.0 if all(at_once) else 0.5
+    return float(kendalltau(days, reference_days).statistic + 1) / 2
+
+
+def timing_dose_score(plan: Plan, reference: Plan, window_days: int) -> float:
+    """From 0 to 1: the credit of the best one-to-one matching, over the actions in either plan.
+
+    A pair of the same input within the window earns the smaller dose over the larger, times a
+    share that falls with the days between them. So a missed action costs 1, as does an extra one.
+    """
+    credit, actions = 0.0, 0
+    for name in INPUTS:
+        own, other = (np.reshape(_doses(one, name), (-1, 2)) for one in (plan, reference))
+        apart_days = np.abs(own[:, :1] - other[:, 0])
+        timing = (apart_days <= window_days) * (1 - apart_days / (window_days + _WEEK_DAYS))
+        pairs = timing * np.minimum(own[:, 1:], other[:, 1]) / np.maximum(own[:, 1:], other[:, 1])
+        # The small bonus settles ties for the matching with more pairs, in either direction.
+        earned = pairs[linear_sum_assignment(pairs + 1e-9 * (pairs > 0), maximize=True)]
+        credit += float(earned.sum())
+        actions += len(own) + len(other) - int((earned > 0).sum())
+    return credit / actions if actions else 1.0
+
+
+def _doses(plan: Plan, name: Input) -> Sequence[tuple[int, float]]:
+    return [(a.date.toordinal(), a.amount(name)) for a in plan.actions if a.amount(name)]

@@ -1,0 +1,212 @@
+"""The Gymnasium environment, on the real simulator."""
+
+import subprocess
+import sys
+import warnings
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+
+import agrischolar
+from agrischolar import InputError, SeasonError
+from agrischolar.api import CONFIGS
+from agrischolar.config.experiment import load_experiment
+from agrischolar.config.gym import OBSERVATIONS
+from agrischolar.engines.dssat.engine import DssatEngine
+from agrischolar.gym import SchemaPolicy, TextWrapper
+from tests.builders import make_job, run, short, write_experiment
+
+EVERYTHING = {"observations": list(OBSERVATIONS)}
+
+
+class Scrambled(SchemaPolicy):
+    """Any change in an observation is likely to change its action."""
+
+    def act(self, observation):
+        return int(observation.view(np.uint32).sum() % 1009) % len(self.menu)
+
+
+class OffTheMenu(SchemaPolicy):
+    def act(self, observation):
+        return -1
+
+
+def make(folder, region=None, shift=None, **settings):
+    config = write_experiment(folder, region, **settings)
+    return gymnasium.make("agrischolar/Season-v0", config=config, shift=shift)
+
+
+def play(env, act, **options):
+    """Each step's reward and info."""
+    observation, _ = env.reset(options=options)
+    rewards, infos, over = [], [], False
+    while not over:
+        observation, reward, over, cut, info = env.step(act(observation))
+        assert observation in env.observation_space
+        assert not cut
+        rewards.append(reward)
+        infos.append(info)
+    return rewards, infos
+
+
+def test_gymnasiums_checker_passes_without_a_warning(tmp_path):
+    env = make(tmp_path, short(3) | {"years": "2008-2010"})
+    with warnings.catch_warnings(action="error"):
+        check_env(env.unwrapped)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*different from the unwrapped")
+        check_env(TextWrapper(env.unwrapped))
+
+
+@pytest.mark.parametrize(
+    ("region", "settings"),
+    [
+        ({}, {"scenarios": [{"name": "hard", "weather": "extreme", "judge": "perturbed"}]}),
+        (
+            {"years": 2007, "sowing": {"date": "10-15"}, "weeks": 12},
+            {"gym": EVERYTHING | {"limits": "guideline", "actions": {"urea_n_kg_ha": "calendar"}}},
+        ),
+        (
+            {"water": "rainfed", "sowing": {"date": "01-10"}, "initial": {"available_water": 0}},
+            {"gym": {"limits": "none"}},
+        ),
+    ],
+    ids=["another judge", "dry with stages", "the crop dies"],
+)
+def test_rewards_sum_to_the_backtests_profit_for_the_same_policy(tmp_path, region, settings):
+    env = make(tmp_path, region, **settings)
+    schema = env.unwrapped.schema
+    rewards, infos = play(env, Scrambled(schema).act)
+    variant = {"name": "mine", "preset": f"{__name__}:Scrambled", "options": {"schema": schema}}
+    season, weeks = run(make_job(tmp_path, region, variants=[variant], **settings))
+
+    names = ("urea_n_kg_ha", "irrigation_mm", "invalid_commands")
+    assert [[i[n] for n in names] for i in infos] == [[w.advisory[n] for n in names] for w in weeks]
+    assert season.columns["urea_n_kg_ha"] > 0
+    assert sum(rewards) == pytest.approx(season.columns["profit"], abs=1e-6)
+    assert infos[-1]["season"]["profit"] == round(season.columns["profit"], 4)
+    assert not any("season" in info for info in infos[:-1])
+
+
+def test_each_objective_and_what_a_week_is_charged(tmp_path):
+    shifts = {name: {"objective": name} for name in ("profit", "yield", "water", "nitrogen")}
+    for shift, weekly, total in (
+        ("profit", 50 * 13.04 + 25 * 2.5 + 2 * 350, lambda row: row["profit"]),
+        ("yield", 0, lambda row: row["yield_kg_ha"]),
+        ("water", 250, lambda row: row["yield_kg_ha"] - 500),
+        ("nitrogen", 750, lambda row: row["yield_kg_ha"] - 1500),
+    ):
+        env = make(tmp_path, short(2), shift, gym={"shifts": shifts})
+        action = env.unwrapped.menu.index({"urea_n_kg_ha": 50, "irrigation_mm": 25})
+        rewards, infos = play(env, lambda _, action=action: action)
+        assert rewards[0] == pytest.approx(-weekly)
+        assert sum(rewards) == pytest.approx(total(infos[-1]["season"]))
+
+
+def test_observations_are_the_fields_and_a_step_simulates_once(tmp_path, monkeypatch):
+    region, launches, simulate = {"sowing": {"date": "11-15"}}, [], DssatEngine.simulate
+    monkeypatch.setattr(
+        DssatEngine, "simulate", lambda self, jobs: launches.append(1) or simulate(self, jobs)
+    )
+    env, seen = make(tmp_path, region, gym={"limits": "none"}), []
+    _, infos = play(env, lambda observation: seen.append(observation) or 4)
+    assert len(launches) <= len(infos) + 2
+
+    column = dict(zip(env.unwrapped.observation_names, np.transpose(seen), strict=True))
+    weeks, row = np.arange(len(seen)), infos[-1]["season"]
+    flowering = np.datetime64(row["flowering_date"]) - np.datetime64(row["sowing_date"])
+    assert column["days_since_flowering"].max() > 0
+    assert list(column["days_since_flowering"]) == list((7 * weeks - flowering.astype(int)).clip(0))
+    assert column["n_applied_kg_ha"] == pytest.approx(29.34 + 25 * weeks)
+    assert list(column["days_since_urea"][:3]) == [0, 7, 7]
+    days = make_job(tmp_path, region).world
+    first = days.truth.between(days.season.date_of(0), days.season.date_of(1)).values[:7]
+    assert column["degree_days"][:2] == pytest.approx([0, first[:, :2].sum() / 2 - 56])
+
+
+def test_the_mask_and_actions_that_are_off_the_menu(tmp_path):
+    env = make(tmp_path, short(2) | {"water": "rainfed"})
+    _, info = env.reset()
+    assert list(info["action_mask"]) == [not one["irrigation_mm"] for one in env.unwrapped.menu]
+    assert env.step(np.array(1))[4]["invalid_commands"] == 1
+    for action in (-1, 12, 1.5, "1"):
+        with pytest.raises(ValueError, match="from 0 to 11"):
+            env.step(action)
+    assert env.step(0)[2]
+    with pytest.raises(gymnasium.error.ResetNeeded):
+        env.step(0)
+    with pytest.raises(InputError, match="No season matches"):
+        env.reset(options={"year": 1999})
+    variant = {"name": "mine", "preset": f"{__name__}:OffTheMenu", "options": {"schema": {}}}
+    assert "from 0 to 11" in run(make_job(tmp_path, variants=[variant]))[0].columns["error"]
+
+
+def test_it_runs_on_another_engine_whose_failure_is_no_reward(tmp_path):
+    env = make(tmp_path, short(3), engine="tests.plugins:RefusesUrea", engine_options={"above": 30})
+    env.reset()
+    assert env.step(3)[4]["urea_n_kg_ha"] == 25
+    with pytest.raises(SeasonError, match="too much urea"):
+        env.step(9)
+
+
+def test_the_prompt_follows_the_schema():
+    def prompt(file, shift):
+        config = CONFIGS / "arena" / f"tier2-{file}.yaml"
+        env = gymnasium.make("agrischolar/Season-v0", config=config, years=2009, shift=shift)
+        return TextWrapper(env).reset()[0]
+
+    usual, renamed, anonymous, dropped = (
+        prompt("observations", shift) for shift in (None, "renamed", "anonymous", "no-soil-sensor")
+    )
+    (line,) = (line for line in usual.splitlines() if line.startswith("available_water ("))
+    value = line.rpartition(": ")[2]
+    assert f"\nmoisture_index: {value}\n" in renamed
+    assert f"\nx4: {value}\n" in anonymous
+    assert "stress" not in anonymous
+    assert dropped == usual.replace(f"{line}\n", "")
+    assert "2009" not in usual
+    assert "3: 75 kg N/ha of urea\nThe irrigation follows" in prompt("actions", "urea-only")
+    assert "less 10 kg for each mm" in prompt("objective", "water")
+
+
+def test_replies_are_read_strictly(tmp_path):
+    env = TextWrapper(make(tmp_path, short(6)))
+    replies = iter(['Not 9, so {"action": 3}', " 6\n", "Maybe 3", '{"action": 99}', "true", ""])
+    _, infos = play(env, lambda _: next(replies))
+    assert [info["urea_n_kg_ha"] for info in infos] == [25, 50, 0, 0, 0, 0]
+    assert [info["invalid_commands"] for info in infos] == [0, 0, 1, 1, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("schema", "complaint"),
+    [
+        ({"drop": ["stage"]}, "isn't observed"),
+        ({"observations": ["soil"]}, "available_water"),
+        ({"rename": {"n_stress": "water_stress"}}, "two observations"),
+        ({"actions": {"urea_n_kg_ha": [25, 50]}}, "rising order from 0"),
+        ({"actions": {"urea_n_kg_ha": [0, 5, 50]}}, "smallest dose"),
+        ({"actions": {"irrigation_mm": [0, 100]}}, "largest dose"),
+        ({"shifts": {"odd": {"objective": "fun"}}}, "in the shift odd"),
+    ],
+)
+def test_a_bad_schema_is_refused(tmp_path, schema, complaint):
+    with pytest.raises(InputError, match=complaint):
+        load_experiment(write_experiment(tmp_path, gym=schema))
+
+
+def test_an_unknown_shift_is_refused(tmp_path):
+    with pytest.raises(InputError, match="Did you mean 'water'"):
+        make(tmp_path, shift="watr", gym={"shifts": {"water": {"objective": "water"}}})
+
+
+@pytest.mark.parametrize("path", sorted(CONFIGS.glob("arena/*.yaml")), ids=lambda path: path.stem)
+def test_the_shipped_files_are_valid(path):
+    assert agrischolar.check(path, variants="pop").seasons >= 4
+
+
+def test_without_the_extra_the_import_names_the_remedy():
+    code = "import sys; sys.modules['gymnasium'] = None; import agrischolar.api, agrischolar.gym"
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert 'pip install ".[gym]"' in done.stderr.splitlines()[-1]

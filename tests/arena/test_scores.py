@@ -1,0 +1,158 @@
+"""The trace scores, and the arena through a whole backtest."""
+
+import json
+import math
+import subprocess
+import sys
+from datetime import date, timedelta
+
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from mlflow import MlflowClient
+
+import agrischolar
+from agrischolar import Action, Plan
+from agrischolar.config.variant import Variant
+from agrischolar.results.agreement import order_agreement, timing_dose_score
+from agrischolar.results.folder import sqlite_url
+from agrischolar.results.scores import score_fit
+from tests.arena.test_controllers import call, command, settings, urea, water
+from tests.builders import ROOT, cli, short, write_experiment
+from tests.llm.scripted import Say, scripted_server
+
+
+def plan(urea_by_week=None, water_by_week=None):
+    def day(week):
+        return date(2009, 6, 1) + timedelta(weeks=week)
+
+    return Plan(Action(day(week), dose) for week, dose in (urea_by_week or {}).items()) + Plan(
+        Action(day(week), 0, dose) for week, dose in (water_by_week or {}).items()
+    )
+
+
+CEILING = plan({0: 40, 4: 80}, {8: 50})
+DOSES = st.dictionaries(st.integers(0, 17), st.integers(1, 125), max_size=5)
+PLANS = st.builds(plan, DOSES, DOSES)
+
+
+@pytest.mark.parametrize(
+    ("own", "order", "timing"),
+    [
+        (CEILING, 1, 1),
+        (plan({1: 40, 5: 80}, {9: 50}), 1, 2 / 3),
+        (plan({0: 20, 4: 160}, {8: 50}), 1, 2 / 3),
+        (plan({0: 40, 4: 80}, {8: 50, 9: 50}), 1, 3 / 4),
+        (plan({0: 40, 4: 80}, {2: 50}), 2 / 3, 2 / 4),
+        (plan({9: 40, 12: 80}, {8: 50}), 1 / 3, 1 / 5),
+        (plan({0: 40}, {0: 50}), 0.5, 1 / 4),
+        (plan({0: 40, 4: 80}), math.nan, 2 / 3),
+        (plan(), math.nan, 0),
+    ],
+)
+def test_worked_examples(own, order, timing):
+    assert order_agreement(own, CEILING) == pytest.approx(order, nan_ok=True)
+    assert timing_dose_score(own, CEILING, 14) == pytest.approx(timing)
+
+
+def test_the_matching_is_the_best_one_and_not_the_nearest_first():
+    own, other = plan({1: 50, 3: 50}), plan({2: 50, 4: 50})
+    assert timing_dose_score(own, other, 7) == pytest.approx(0.5)
+    assert timing_dose_score(own, other, 0) == 0
+
+
+@given(PLANS, PLANS)
+def test_scores_are_symmetric_bounded_and_charge_for_an_extra_action(one, other):
+    score = timing_dose_score(one, other, 14)
+    assert 0 <= score <= 1
+    assert (score == 1) == (one == other)
+    assert score == pytest.approx(timing_dose_score(other, one, 14))
+    assert timing_dose_score(one + plan({30: 10}), other, 14) < score or score == 0
+    order = order_agreement(one, other)
+    assert order == pytest.approx(order_agreement(other, one), nan_ok=True)
+    assert math.isnan(order) or 0 <= order <= 1
+
+
+def test_an_easy_year_does_not_pass_for_a_good_score():
+    rows = [
+        ("r", year, "base", name, base + step / 100, loss + step)
+        for year, base, loss in ((2001, 0.1, 50), (2002, 0.5, 30), (2003, 0.9, 10))
+        for step, name in enumerate("abc")
+    ]
+    names = ["region", "year", "scenario", "variant", "timing_dose_score", "profit_shortfall_pct"]
+    scores = pd.DataFrame([*rows, ("r", 2001, "base", "foresight", 1, 0)], columns=names)
+    scores = scores.assign(order_agreement=1, invalid_commands=None, yield_shortfall_pct=None)
+    fit = score_fit(scores, [Variant.model_validate("foresight")]).dropna()
+    assert fit.to_numpy().tolist() == [["timing_dose_score", "profit_shortfall_pct", 9, -0.8, 1]]
+
+
+def answer(body):
+    schema = json.dumps(body["response_format"])
+    if "thought" in schema:
+        return call("forecast") if "forecast" in schema else call("act", commands=[water(20)])
+    return command(urea(900)) if "commands" in schema else Say("no")
+
+
+@pytest.fixture(scope="module")
+def arena(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("arena")
+    scenarios = ["base", {"name": "drier", "weather": {"shift": {"rain": "-60%"}}}]
+    variants = ("pop", "aba", "direct", "react", {"name": "foresight", "budget": 20})
+    with scripted_server(answer) as server:
+        own = settings(server, *variants) | {"agents": {"preseason_chooses": ["mulch"]}}
+        config = write_experiment(folder, short(2), scenarios=scenarios, **own)
+        done = cli("backtest", config, "--out", folder / "out")
+        assert done.returncode == 0, done.stderr
+        first = (folder / "out" / "scores.csv").read_bytes()
+        result = agrischolar.backtest(config, folder / "out")
+        assert (folder / "out" / "scores.csv").read_bytes() == first
+    return result, done.stdout
+
+
+def test_every_variant_is_scored_against_its_own_seasons_ceiling(arena):
+    scores, seasons = (
+        table.set_index(["scenario", "variant"]) for table in (arena[0].scores, arena[0].seasons)
+    )
+    assert len(scores) == 10
+    assert seasons.loc["base", "sowing_date"].max() < seasons.loc["drier", "sowing_date"].min()
+    for scenario in ("base", "drier"):
+        own, profit = scores.loc[scenario], seasons.loc[scenario, "profit"]
+        assert list(own["profit_shortfall"]) == pytest.approx(list(profit["foresight"] - profit))
+        assert own.loc["foresight", "timing_dose_score"] == 1
+        assert own.loc["react", "timing_dose_score"] < 0.5
+        costs = own.loc[
+            ["aba", "direct", "react"], ["llm_calls", "prompt_tokens", "invalid_commands"]
+        ]
+        assert costs.to_numpy().tolist() == [[6, 600, 6], [2, 200, 2], [4, 400, 0]]
+        assert pd.isna(own.loc["pop", "prompt_tokens"])
+        assert (own["seconds"] > own["llm_seconds"].fillna(0)).all()
+
+
+def test_the_terminal_report_and_mlflow_show_the_arena(arena):
+    result, printed = arena
+    assert "Scores, scenario drier" in printed
+    assert "direct gave an invalid command in 4 of 4 weeks" in printed
+    page = (result.folder / "report.html").read_text("utf-8")
+    assert 'id="table-scores"' in page
+    assert "weather is made up: +0 °C and -60% of rain" in page
+    fit = pd.read_csv(result.folder / "score_fit.csv").set_index(["score", "shortfall"])
+    assert fit.loc[("timing_dose_score", "profit_shortfall_pct"), "seasons"] == 8
+    client = MlflowClient(sqlite_url(result.folder / "mlflow.db"))
+    ids = [experiment.experiment_id for experiment in client.search_experiments()]
+    (run,) = client.search_runs(ids, "tags.variant = 'direct' and tags.scenario = 'drier'")
+    assert (run.data.metrics["invalid_commands"], run.data.params["context"]) == (2, "none")
+    assert "-60%" in run.data.params["weather_change"]
+    assert (
+        len(client.search_traces(locations=[run.info.experiment_id], run_id=run.info.run_id)) == 2
+    )
+
+
+def test_the_example_trains_on_one_year_and_is_backtested_on_another(tmp_path):
+    script = [sys.executable, ROOT / "examples" / "arena" / "train.py", tmp_path, "--trials", "2"]
+    script += ["--train-years", "2005", "--test-years", "2010"]
+    done = subprocess.run(script, capture_output=True, text=True, timeout=600)
+    assert done.returncode == 0, done.stderr
+    seasons = pd.read_csv(tmp_path / "results" / "seasons.csv").query("variant == 'trained'")
+    assert seasons[["year", "status"]].to_numpy().tolist() == [[2010, "ok"]] * 2
+    assert (seasons["urea_n_kg_ha"] > 0).all()
