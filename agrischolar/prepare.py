@@ -10,7 +10,7 @@ from agrischolar.config.crop import load_crop
 from agrischolar.config.experiment import Experiment
 from agrischolar.config.guidance import load_guidance
 from agrischolar.config.region import Region
-from agrischolar.config.variant import CONTROLLERS
+from agrischolar.config.variant import CONTROLLERS, Variant
 from agrischolar.controllers.briefing import Briefing
 from agrischolar.engines.base import Engine
 from agrischolar.engines.judging import Bench
@@ -105,6 +105,7 @@ def prepare(experiment: Experiment) -> Prepared:
     )
     inputs: dict[str, Any] = {"oni_sha256": fingerprint(oni) if oni else None, "weather": {}}
     warnings += getattr(engine, "notes", tuple)()
+    warnings += _unused_texts(variants)
     engine_key = fingerprint(engine_version, engine_identity(experiment))
     most_analogs = max(variants, key=lambda variant: variant.analogs)
     views = _scenario_views(experiment, engine)
@@ -205,6 +206,17 @@ def _judged(world: World, view: _ScenarioView, region: Region, year: int) -> Wor
             f"The judge of scenario '{view.name}' can't take {region.name} {year}. {error}"
         ) from None
     return replace(world, judging=judging)
+
+
+def _unused_texts(variants: list[Variant]) -> list[str]:
+    """Not an error, since a sweep of the context leaves them on every variant that it makes."""
+    return [
+        f"{one.name} isn't given its {key}, because its context is {one.context}."
+        for key in ("instructions", "skills")
+        for one in variants
+        if (own := getattr(one, key))
+        and not any((other.context, getattr(other, key)) == (key, own) for other in variants)
+    ]
 
 
 def _other_cultivar(world: World, scenario: str) -> list[str]:

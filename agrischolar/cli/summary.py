@@ -159,14 +159,18 @@ def _print_scores(console: Console, scores: pd.DataFrame, variants: list[Variant
     columns = {
         "Profit\nshort %": _cell("profit_shortfall_pct", "z.1f"),
         "Yield\nshort %": _cell("yield_shortfall_pct", "z.1f"),
-        "Order": _cell("order_agreement", ".2f"),
+        "Order\n(seasons)": lambda row: (
+            f"{row['order_agreement']:.2f} ({row['seasons_with_order']})"
+            * bool(row["seasons_with_order"])
+        ),
         "Timing,\ndose": _cell("timing_dose_score", ".2f"),
         "Invalid": _cell("invalid_commands", ".1f"),
         "Tokens": lambda row: _number(row["prompt_tokens"] + row["completion_tokens"], ",.0f"),
         "Seconds": _cell("seconds", ",.0f"),
     }
-    for (scenario, _), own in list(means.groupby(["scenario", "currency"]))[:_MOST_TABLES]:
+    for (scenario, currency), own in list(means.groupby(["scenario", "currency"]))[:_MOST_TABLES]:
         title = "Scores" + f", scenario {scenario}" * (scenario != BASE_SCENARIO)
+        title += f", in {currency}" * (means["currency"].nunique() > 1)
         console.print(f"\n{title}: means of scores.csv", style="bold", soft_wrap=True)
         _print_table(console, "Variant", own.to_dict("records"), columns)
     if not ceilings:

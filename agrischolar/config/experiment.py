@@ -89,10 +89,10 @@ class Experiment(Section):
         return sweep
 
     @model_validator(mode="after")
-    def _complete(self) -> Self:
+    def _complete(self, info: ValidationInfo) -> Self:
         self._require_unique_names()
         if self.sweep:
-            made = sweep_variants(self.sweep, self.variants)
+            made = sweep_variants(self.sweep, self.variants, info.context)
             self._swept = {name: [one.name for one in own] for name, own in made.items()}
             vars(self).update(
                 variants=tuple(variant for own in made.values() for variant in own),

@@ -46,8 +46,13 @@ def check_sweep(sweep: dict[str, Any]) -> None:
         raise ValueError(f"these make {count:,} combinations; the most is {_MOST_COMBINATIONS:,}")
 
 
-def sweep_variants(sweep: Sweep, variants: Sequence[Variant]) -> dict[str, list[Variant]]:
-    """What each variant becomes. One that has no use for a key is left as it is."""
+def sweep_variants(
+    sweep: Sweep, variants: Sequence[Variant], context: Any = None
+) -> dict[str, list[Variant]]:
+    """What each variant becomes. One that has no use for a key is left as it is.
+
+    `context` is the file's, in whose folder a path is sought.
+    """
     own: dict[str, Sweep] = {variant.name: {} for variant in variants}
     for key, values in _part(sweep, Variant).items():
         refusals = {one.name: _refusal(one, own[one.name], key, values) for one in variants}
@@ -58,7 +63,7 @@ def sweep_variants(sweep: Sweep, variants: Sequence[Variant]) -> dict[str, list[
         # What the others are measured against stays put, unless the key is its alone.
         for variant in [one for one in takers if one.preset not in _YARDSTICKS] or takers:
             own[variant.name][key] = values
-    return {variant.name: _product(variant, own[variant.name]) for variant in variants}
+    return {variant.name: _product(variant, own[variant.name], context) for variant in variants}
 
 
 def sweep_scenarios(
@@ -109,15 +114,15 @@ def _refusal(variant: Variant, taken: Sweep, key: str, values: list[Any]) -> str
     return problems[0]
 
 
-def _product(item: Swept, sweep: Sweep) -> list[Swept]:
-    return [_with(item, values) for values in _combinations(sweep)] if sweep else [item]
+def _product(item: Swept, sweep: Sweep, context: Any = None) -> list[Swept]:
+    return [_with(item, values, context) for values in _combinations(sweep)] if sweep else [item]
 
 
 def _combinations(sweep: Sweep) -> list[dict[str, Any]]:
     return [dict(zip(sweep, values, strict=True)) for values in itertools.product(*sweep.values())]
 
 
-def _with(item: Swept, values: dict[str, Any]) -> Swept:
+def _with(item: Swept, values: dict[str, Any], context: Any = None) -> Swept:
     stem: list[str] = [] if (type(item), item.name) == (Scenario, BASE_SCENARIO) else [item.name]
     name = "+".join([*stem, *itertools.starmap(_label, values.items())])
     if len(name) > _LONGEST_NAME:
@@ -129,7 +134,7 @@ def _with(item: Swept, values: dict[str, Any]) -> Swept:
             nested = {part: nested}
         settings = merged(settings, nested)
     try:
-        return item.model_validate(settings)
+        return item.model_validate(settings, context=context)
     except ValidationError as error:
         raise ValueError(f"In {name}, {describe(error.errors())[0].text}") from None
 

@@ -1,5 +1,6 @@
 """A library of agronomic procedures: single ones, and composites that chain them."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -14,6 +15,8 @@ from agrischolar.config.region import Name
 from agrischolar.knowledge.bm25 import bm25_scores
 
 Text = Annotated[str, Field(min_length=1, max_length=2000)]
+# Or "short of nitrogen" would retrieve what to do when short of water.
+_COMMON_WORDS = re.compile(r"\b(crop|soil|short|little|rain|forecast|applied|last|week|stage)\b")
 _SHIPPED = Path(__file__).parent / "skills.yaml"
 
 
@@ -72,8 +75,9 @@ class Skills(Section):
         cues = [self.skills[name].when for name in names]
         found = {}
         for query in (*situation.conditions, f"routine at the {situation.stage} stage"):
-            if scores := bm25_scores(query, cues):
-                best = names[min(scores, key=lambda index: (-scores[index], index))]
+            scores = bm25_scores(query, cues)
+            if telling := bm25_scores(_COMMON_WORDS.sub("", query), cues):
+                best = names[min(telling, key=lambda index: (-scores[index], index))]
                 for step in self.skills[best].steps or (best,):
                     if step in names:
                         found[step] = str(self.skills[step].do)

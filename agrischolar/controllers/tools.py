@@ -35,6 +35,10 @@ class Tools:
     def open(self) -> list[str]:
         return [*(+self._left if self._calls_left else ()), ACT]
 
+    @property
+    def offer(self) -> str:
+        return f"Tools left: {', '.join(self.open)}."
+
     def use(self, call: Call, tried: Execution) -> str:
         """`tried` is what the executor would make of the call's commands."""
         self._left[call.tool] -= 1

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agrischolar.agents.space import Space
-from agrischolar.agents.view import WeekView
+from agrischolar.agents.view import WEEK, WeekView
 from agrischolar.config.gym import SchemaSettings
 from agrischolar.config.money import Prices
 from agrischolar.controllers.executor import UNITS, Execution, allowed_by, limit
@@ -55,7 +55,9 @@ class Schema:
             )
         asked = self.menu[int(action)]
         done = limit(asked, self._allowed(view))
-        usual = calendar_plan(view.field, view.calendar).on(view.date)
+        usual = calendar_plan(view.field, view.calendar).on(
+            view.field.sowing_date + view.week * WEEK
+        )
         urea, water = (getattr(done if name in asked else usual, name) for name in INPUTS)
         return Execution(urea, water, done.faults)
 

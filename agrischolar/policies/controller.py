@@ -60,6 +60,7 @@ class Controller:
         tools = None
         if variant.preset == "react":
             tools = Tools(view, look_up, variant.what_ifs, variant.tool_calls)
+            messages[-1] = Message("user", f"{messages[-1].content}\n{tools.offer}")
         done = self._converse(talk, tools, allowed)
 
         calls = self._consultant.take_calls()
@@ -110,7 +111,7 @@ class Controller:
                 talk.invalid += len(done.faults)
                 return done
             assert tools
-            result = f"Result: {tools.use(call, done)}\nTools left: {', '.join(tools.open)}."
+            result = f"Result: {tools.use(call, done)}\n{tools.offer}"
             talk.messages.append(Message("user", result))
             talk.query, talk.passages = call.query, tools.passages
 

@@ -41,10 +41,15 @@ def score_tables(backtest: Backtest) -> list[Table]:
             Column(key, _WORDS[key], "%", "z.1f")
             for key in ("profit_shortfall_pct", "yield_shortfall_pct")
         ),
-        *(
-            Column(key, _WORDS[key], "0 to 1", ".2f")
-            for key in ("order_agreement", "timing_dose_score")
+        Column(
+            "order_agreement",
+            "Order agreement",
+            "0 to 1",
+            ".2f",
+            "in {seasons_with_order} of {seasons}",
+            ".0f",
         ),
+        Column("timing_dose_score", "Timing and dose", "0 to 1", ".2f"),
         Column("invalid_commands", "Invalid commands", "a season", ".1f"),
         Column("tokens", "Tokens", "a season"),
         Column("simulations", "Simulations", "a season"),

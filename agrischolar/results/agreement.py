@@ -4,8 +4,6 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
-from scipy.stats import kendalltau
 
 from agrischolar.farm.plan import INPUTS, Input, Plan
 
@@ -15,23 +13,20 @@ _WEEK_DAYS = 7
 def order_agreement(plan: Plan, reference: Plan) -> float:
     """Kendall's tau-b over the dates of the shared actions, scaled from 0 to 1.
 
-    An action is an input and its count, such as the second irrigation. NaN if there is no order to
-    compare: without both inputs among the shared actions, it would be 1 whatever was done.
+    An action is an input and its count, such as the second irrigation. Two doses of one input are
+    in order by that very definition, so only pairs of urea and water count; NaN if there are none.
     """
-    shared = [
-        [
-            (own[0], other[0])
-            for own, other in zip(_doses(plan, n), _doses(reference, n), strict=False)
-        ]
-        for n in INPUTS
-    ]
-    if not all(shared):
+    (urea, water), (their_urea, their_water) = (
+        [[day for day, _ in _doses(one, name)] for name in INPUTS] for one in (plan, reference)
+    )
+    shared = np.s_[: min(len(urea), len(their_urea)), : min(len(water), len(their_water))]
+    own = np.sign(np.subtract.outer(urea, water))[shared]
+    theirs = np.sign(np.subtract.outer(their_urea, their_water))[shared]
+    if not own.size:
         return math.nan
-    days, reference_days = zip(*shared[0], *shared[1], strict=True)
-    at_once = [len(set(each)) == 1 for each in (days, reference_days)]
-    if any(at_once):  # tau-b is undefined: either both agree on that, or only one has an order
-        return 1.0 if all(at_once) else 0.5
-    return float(kendalltau(days, reference_days).statistic + 1) / 2
+    if not (untied := np.count_nonzero(own) * np.count_nonzero(theirs)):
+        return 0.5 if own.any() or theirs.any() else 1.0  # on one day in one plan, or in both
+    return float((own * theirs).sum() / math.sqrt(untied) + 1) / 2
 
 
 def timing_dose_score(plan: Plan, reference: Plan, window_days: int) -> float:
@@ -40,6 +35,8 @@ def timing_dose_score(plan: Plan, reference: Plan, window_days: int) -> float:
     A pair of the same input within the window earns the smaller dose over the larger, times a
     share that falls with the days between them. So a missed action costs 1, as does an extra one.
     """
+    from scipy.optimize import linear_sum_assignment  # slow to import, and seldom needed
+
     credit, actions = 0.0, 0
     for name in INPUTS:
         own, other = (np.reshape(_doses(one, name), (-1, 2)) for one in (plan, reference))

@@ -101,6 +101,8 @@ SCORES: dict[str, str | None] = {
     "simulations": "1",
     "llm_seconds": "s",
     "seconds": "s",
+    "ceiling_yield_kg_ha": "kg/ha",
+    "ceiling_profit": MONEY,
     "currency": None,
 }
 

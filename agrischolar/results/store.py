@@ -207,15 +207,6 @@ class Store:
         rows = self._db.execute(f"SELECT record FROM weeks WHERE season = {_ID} ORDER BY week", key)
         return [WeekRecord(**json.loads(record)) for (record,) in rows]
 
-    def seconds(self) -> dict[SeasonKey, float]:
-        """The time that each season's weeks took, where all were stored with theirs."""
-        taken = "json_extract(weeks.record, '$.advisory.seconds')"
-        rows = self._db.execute(
-            f"SELECT {_COLUMNS}, SUM({taken}) FROM seasons JOIN weeks ON season = id "
-            f"GROUP BY id HAVING COUNT({taken}) = COUNT(*)"
-        )
-        return {SeasonKey(*row[:4]): row[4] for row in rows}
-
     def week_counts(self) -> dict[SeasonKey, int]:
         """How far each unfinished season has come."""
         rows = self._db.execute(

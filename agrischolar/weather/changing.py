@@ -40,20 +40,21 @@ def changed_days(
     else:
         days = record.between(first, min(last, record.end))
         ceiling = days.radiation_mj_m2
-    values = days.values.copy()
+    whole = days.values.copy()
+    values = whole[(first - days.start).days :]  # a run-in must not give the change away
     if shift := change.shift:
         values[:, :2] += shift.temperature_c
         values[:, 2] *= factor(shift.rain)
     if noise := change.noise:
-        normal = np.random.default_rng(seed).standard_normal((len(days), 3))
+        normal = np.random.default_rng(seed).standard_normal((len(values), 3))
         values[:, :2] += noise.temperature_sigma_c * normal[:, :1]
         sigmas = np.array([noise.rain_sigma, noise.radiation_sigma])
         values[:, 2:] *= np.exp(sigmas * normal[:, 1:] - sigmas**2 / 2)
     clear_sky = np.asarray(clear_sky_mj_m2)[day_of_year(days.dates) - 1]
-    values[:, 3] = np.minimum(values[:, 3], np.maximum(ceiling, _BRIGHTEST * clear_sky))
+    whole[:, 3] = np.minimum(whole[:, 3], np.maximum(ceiling, _BRIGHTEST * clear_sky))
     if change.generated or change.shift or change.noise:
-        values = physical(values)
-    return Weather(days.start, values)
+        whole = physical(whole)
+    return Weather(days.start, whole)
 
 
 def with_spells(days: Weather, change: WeatherChange, crop: Crop, sowing: date) -> Weather:

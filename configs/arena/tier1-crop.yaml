@@ -1,4 +1,5 @@
 # Tier 1, one schema on another crop: train on the region `maize`, and test on the others.
+# Hold years out as well, such as 2009-2010: a policy trained on a season has seen how it ends.
 name: tier1-crop
 variants: [pop, fast, foresight]
 

@@ -1,4 +1,5 @@
 # Tier 1, one schema in another world: train in `regular`, and test in the other scenarios.
+# Hold years out as well, such as 2009-2010: a policy trained on a season has seen how it ends.
 name: tier1-weather
 variants: [pop, fast, foresight]
 scenarios:

@@ -1,4 +1,5 @@
 # Tier 2, other actions: train with no shift, and test with each `shift=NAME`.
+# Hold years out as well, such as 2009-2010: a policy trained on a season has seen how it ends.
 name: tier2-actions
 gym:
   shifts:

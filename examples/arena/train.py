@@ -32,7 +32,7 @@ def episode(env: gymnasium.Env[Any, Any], policy: Thresholds, season: dict[str, 
     return total
 
 
-def train(years: str, trials: int) -> dict[str, Any]:
+def train(years: list[int], trials: int) -> dict[str, Any]:
     """The policy's options."""
     env = gymnasium.make("agrischolar/Season-v0", config=ARENA, years=years, scenarios="regular")
     schema, seasons = env.get_wrapper_attr("schema"), env.get_wrapper_attr("seasons")
@@ -54,10 +54,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)
     parser.add_argument("--trials", type=int, default=40)
-    parser.add_argument("--train-years", default="2005-2008")
-    parser.add_argument("--test-years", default="2009-2010")
+    parser.add_argument("--train-years", type=int, nargs="+", default=[2005, 2006, 2007, 2008])
+    parser.add_argument("--test-years", type=int, nargs="+", default=[2009, 2010])
     parser.add_argument("--model", type=Path, help="A GGUF file, for the arena's other variants.")
     given = parser.parse_args()
+    if max(given.train_years) >= min(given.test_years):
+        parser.error("the test years must all come after the training years")
     config = given.folder / "experiment.yaml"
     if config.exists():
         parser.error(f"{config} already holds a trained policy; name another folder")

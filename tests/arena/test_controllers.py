@@ -251,3 +251,19 @@ def test_the_context_can_be_swept_and_an_older_files_names_still_load(tmp_path):
     config = write_experiment(tmp_path, variants=variants, sweep={"context": ["none", "skills"]})
     names = [variant.name for variant in load_experiment(config).variants]
     assert names == ["direct+context=none", "direct+context=skills", "react"]
+
+
+def test_swept_skills_are_sought_beside_the_file_and_match_on_a_telling_word(tmp_path):
+    thirst = {"when": "The crop is short of water.", "do": "Irrigate."}
+    (tmp_path / "a.yaml").write_text(yaml.safe_dump({"skills": {"a": thirst}}))
+    variant = {"name": "direct", "context": "skills", "instructions": "Wait."}
+    with scripted_server(command()) as server:
+        config = write_experiment(
+            tmp_path, **settings(server, variant), sweep={"skills": ["a.yaml"]}
+        )
+        prepared = prepare(load_experiment(config))
+    assert any("isn't given its instructions" in warning for warning in prepared.warnings)
+    skills = prepared.jobs[0].briefing.skills
+    calm = Situation("maize", "irrigated", "knee-high", 28, 0.7, 20, 15, 31)
+    assert skills.retrieve(replace(calm, water_stress=0.4)) == {"a": "Irrigate."}
+    assert skills.retrieve(replace(calm, n_stress=0.4)) == {}

@@ -85,6 +85,7 @@ def test_rewards_sum_to_the_backtests_profit_for_the_same_policy(tmp_path, regio
     names = ("urea_n_kg_ha", "irrigation_mm", "invalid_commands")
     assert [[i[n] for n in names] for i in infos] == [[w.advisory[n] for n in names] for w in weeks]
     assert season.columns["urea_n_kg_ha"] > 0
+    assert season.columns["crop_failed"] == (region.get("water") == "rainfed")
     assert sum(rewards) == pytest.approx(season.columns["profit"], abs=1e-6)
     assert infos[-1]["season"]["profit"] == round(season.columns["profit"], 4)
     assert not any("season" in info for info in infos[:-1])

@@ -4,6 +4,8 @@ import json
 import math
 import subprocess
 import sys
+from contextlib import closing
+from dataclasses import replace
 from datetime import date, timedelta
 
 import pandas as pd
@@ -14,12 +16,16 @@ from mlflow import MlflowClient
 
 import agrischolar
 from agrischolar import Action, Plan
+from agrischolar.agents.consulting import Replies
 from agrischolar.config.variant import Variant
 from agrischolar.results.agreement import order_agreement, timing_dose_score
+from agrischolar.results.columns import KEY, SCORES
 from agrischolar.results.folder import sqlite_url
-from agrischolar.results.scores import score_fit
+from agrischolar.results.scores import mean_scores, score_fit, season_scores
+from agrischolar.results.store import Store
+from agrischolar.results.tables import read_tables
 from tests.arena.test_controllers import call, command, settings, urea, water
-from tests.builders import ROOT, cli, short, write_experiment
+from tests.builders import ROOT, cli, make_job, run, short, write_experiment
 from tests.llm.scripted import Say, scripted_server
 
 
@@ -44,8 +50,8 @@ PLANS = st.builds(plan, DOSES, DOSES)
         (plan({1: 40, 5: 80}, {9: 50}), 1, 2 / 3),
         (plan({0: 20, 4: 160}, {8: 50}), 1, 2 / 3),
         (plan({0: 40, 4: 80}, {8: 50, 9: 50}), 1, 3 / 4),
-        (plan({0: 40, 4: 80}, {2: 50}), 2 / 3, 2 / 4),
-        (plan({9: 40, 12: 80}, {8: 50}), 1 / 3, 1 / 5),
+        (plan({0: 40, 4: 80}, {2: 50}), 1 / 2, 2 / 4),
+        (plan({9: 40, 12: 80}, {8: 50}), 0, 1 / 5),
         (plan({0: 40}, {0: 50}), 0.5, 1 / 4),
         (plan({0: 40, 4: 80}), math.nan, 2 / 3),
         (plan(), math.nan, 0),
@@ -85,6 +91,35 @@ def test_an_easy_year_does_not_pass_for_a_good_score():
     scores = scores.assign(order_agreement=1, invalid_commands=None, yield_shortfall_pct=None)
     fit = score_fit(scores, [Variant.model_validate("foresight")]).dropna()
     assert fit.to_numpy().tolist() == [["timing_dose_score", "profit_shortfall_pct", 9, -0.8, 1]]
+
+
+def test_means_are_not_ruled_by_a_season_in_which_the_ceiling_broke_even():
+    names = ["year", "profit_shortfall", "ceiling_profit", "order_agreement", "seconds"]
+    rows = [(2001, 5000, 99_500, 1, 3), (2002, 5000, 500, None, None)]
+    scores = pd.DataFrame(rows, columns=names).reindex(columns=[*KEY, *SCORES])
+    scores = scores.assign(region="r", scenario="base", variant="pop", currency="INR")
+    (means,) = mean_scores(scores, [Variant.model_validate("pop")]).to_dict("records")
+    assert (means["profit_shortfall_pct"], means["seasons"]) == (10, 2)
+    assert (means["order_agreement"], means["seasons_with_order"]) == (1, 1)
+    assert math.isnan(means["seconds"])
+
+
+def test_a_stored_reply_keeps_its_time_and_any_state_can_be_read(tmp_path):
+    with scripted_server(command()) as server:
+        job = make_job(tmp_path, short(2), **settings(server, "direct"))
+        replies = Replies()
+        run(job, replies=replies)
+        for reply in replies.known.values():
+            reply["seconds"] = 100
+        season, weeks = run(job, replies=replies)
+    with closing(Store(tmp_path / "store.db")) as store:
+        store.begin({job.key: "fingerprint"})
+        for week in weeks:
+            advisory = week.advisory | {"seconds": 1}
+            store.add_week(job.key, replace(week, advisory=advisory, state={"best": -math.inf}))
+        store.finish(job.key, season, {})
+        scores = season_scores(store, *read_tables(store, [job.key]), [job.variant], 14)
+    assert scores[["llm_seconds", "seconds"]].to_numpy().tolist() == [[200, 202]]
 
 
 def answer(body):
@@ -140,11 +175,11 @@ def test_the_terminal_report_and_mlflow_show_the_arena(arena):
     assert fit.loc[("timing_dose_score", "profit_shortfall_pct"), "seasons"] == 8
     client = MlflowClient(sqlite_url(result.folder / "mlflow.db"))
     ids = [experiment.experiment_id for experiment in client.search_experiments()]
-    (run,) = client.search_runs(ids, "tags.variant = 'direct' and tags.scenario = 'drier'")
-    assert (run.data.metrics["invalid_commands"], run.data.params["context"]) == (2, "none")
-    assert "-60%" in run.data.params["weather_change"]
+    (own,) = client.search_runs(ids, "tags.variant = 'direct' and tags.scenario = 'drier'")
+    assert (own.data.metrics["invalid_commands"], own.data.params["context"]) == (2, "none")
+    assert "-60%" in own.data.params["weather_change"]
     assert (
-        len(client.search_traces(locations=[run.info.experiment_id], run_id=run.info.run_id)) == 2
+        len(client.search_traces(locations=[own.info.experiment_id], run_id=own.info.run_id)) == 2
     )
 
 

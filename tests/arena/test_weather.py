@@ -177,3 +177,13 @@ def test_weather_can_be_swept(tmp_path):
     sweep = {"weather.shift.temperature_c": [1, 3]}
     cool, warm = map(from_sowing, make_jobs(tmp_path, variants=["pop"], sweep=sweep))
     assert warm.tmax_c - cool.tmax_c == pytest.approx(2)
+
+
+def test_the_days_generated_before_a_season_do_not_give_a_shift_away(tmp_path):
+    warm = {"generated": True, "shift": {"temperature_c": 4}}
+    plain, shifted = (
+        job.world for job in under(tmp_path, "generated", warm, region={"years": 2020})
+    )
+    start = plain.season.field.start_date
+    assert plain.true_weather.before(start) == shifted.true_weather.before(start)
+    assert plain.true_weather.before(start + DAY) != shifted.true_weather.before(start + DAY)
