@@ -7,7 +7,6 @@ The report's targets are for 1,000 seasons. It is written again in the folder.
 
 import json
 import resource
-import signal
 import subprocess
 import sys
 import time
@@ -45,7 +44,7 @@ def dashboards(folder: Path) -> bool:
             cpu_s = sum(sum(process.cpu_times()[:4]) for process in processes)
             memory_gb = sum(process.memory_info().rss for process in processes) / 1e9
         finally:
-            ui.send_signal(signal.SIGINT)
+            ui.terminate()  # Ctrl-C is ignored by a job that a shell put in the background
     print(f"Dashboards ready  {ready_s:8.1f} s  (target: under {READY_TARGET_S})")
     print(f"Their CPU         {cpu_s:8.1f} s")
     print(f"Their summed RSS  {memory_gb:8.2f} GB (target: under {MEMORY_TARGET_GB})")
