@@ -36,7 +36,9 @@ def read_tables(store: Store, keys: Iterable[SeasonKey]) -> tuple[pd.DataFrame, 
     types |= dict.fromkeys(columns.COUNTS, "Int64") | {"crop_failed": "boolean"}
     return (
         pd.DataFrame(seasons, columns=[*columns.KEY, *columns.SEASONS]).astype(types),
-        pd.DataFrame(advisories, columns=[*columns.KEY, "week", *columns.ADVISORIES]),
+        pd.DataFrame(advisories, columns=[*columns.KEY, "week", *columns.ADVISORIES]).astype(
+            {"invalid_commands": "Int64"}
+        ),
     )
 
 

@@ -46,7 +46,7 @@ def train(years: list[int], trials: int) -> dict[str, Any]:
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     study = optuna.create_study(direction="maximize", sampler=optuna.samplers.TPESampler(seed=0))
     study.optimize(mean_profit, n_trials=trials)
-    print(f"The best earned {study.best_value:,.0f} a hectare in {years}.")
+    print(f"The best earned {study.best_value:,.0f} a hectare in the training years.")
     return {"schema": schema, "weights": study.best_params}
 
 
@@ -80,7 +80,7 @@ def main() -> None:
     result = agrischolar.backtest(config, out, variants="pop,trained", progress=True)
     shown = ["scenario", "variant", "yield_kg_ha", "urea_n_kg_ha", "irrigation_mm", "profit"]
     print(result.comparison[shown].round().to_string(index=False))
-    print(f"Simulated means for {given.test_years}. The report is {out / 'report.html'}.")
+    print(f"Simulated means for the test years. The report is {out / 'report.html'}.")
 
 
 if __name__ == "__main__":
