@@ -12,6 +12,8 @@ from agrischolar.results.salvage import counted, named
 from agrischolar.results.state import State
 from agrischolar.results.store import Store
 
+_SIMULATIONS_A_CALL = 100  # in time, for a small model on a processor
+
 
 class Recorder:
     def __init__(self, prepared: Prepared, store: Store, state: State, progress: Progress) -> None:
@@ -95,5 +97,9 @@ class Recorder:
         job: SeasonJob = self.jobs[key]
         if key in self.prepared.advised_by:
             return 1
-        simulations = sum(map(job.expected_simulations, range(first_week, job.world.season.weeks)))
+        weeks = range(first_week, job.world.season.weeks)
+        simulations = sum(map(job.expected_simulations, weeks))
+        if job.briefing:  # a controller's time is nearly all the model's
+            calls = 1 + job.variant.tool_calls * (job.variant.preset == "react")
+            return 1 + simulations + _SIMULATIONS_A_CALL * calls * len(weeks)
         return 1 + simulations * (3 if job.advisor else 1)  # a guess at the calls and later rounds
