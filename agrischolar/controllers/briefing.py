@@ -5,13 +5,13 @@ from functools import cache
 from pathlib import Path
 
 from agrischolar.agents.prompt import Example, fill, fixed_part, listing, one_line
+from agrischolar.agents.space import Space
 from agrischolar.agents.view import WeekView
 from agrischolar.config.base import Section
 from agrischolar.config.files import read_settings
 from agrischolar.config.variant import Variant
 from agrischolar.controllers import sensors
 from agrischolar.controllers.skills import Skills, load_skills
-from agrischolar.farm.limits import Bounds
 from agrischolar.knowledge import Passage
 from agrischolar.llm import Message
 
@@ -56,7 +56,7 @@ class Briefing:
         passages: list[Passage],
         procedures: dict[str, str],
         memory: list[str],
-        allowed: Bounds,
+        space: Space,
     ) -> list[Message]:
         """What changes least comes first, so that a model can reuse it."""
         context = [sensors.terms(view)]
@@ -69,7 +69,8 @@ class Briefing:
             context="\n".join(context),
             memory="\n".join(memory) or "None.",
             readings=sensors.readings(view),
-            limits=sensors.limits(allowed),
+            left=sensors.season_left(space),
+            limits=sensors.limits(space.this_week),
         )
         return [*fixed_part(self.system, self.examples), week]
 

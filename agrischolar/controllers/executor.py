@@ -25,10 +25,10 @@ class Execution:
     """One for each command that was refused or cut. They never quote the commands."""
 
 
-def allowed_by(envelope: Envelope, view: WeekView) -> Bounds:
-    """This week's doses, within what is left of the season's hard limits."""
+def allowed_by(envelope: Envelope, view: WeekView) -> Space:
+    """This week's doses, and what is left of the season's hard limits."""
     bounds = {view.date: envelope_bounds(envelope, view.field.irrigated)}
-    return Space.of(view, bounds, structure_within(Structure(), envelope)).this_week
+    return Space.of(view, bounds, structure_within(Structure(), envelope))
 
 
 def execute(commands: Sequence[Any], allowed: Bounds) -> Execution:

@@ -16,6 +16,7 @@ ask: |-
   Earlier weeks:
   $memory
   Field: $readings
+  Left for the whole season: $left.
   Allowed this week: $limits.
 retry: >-
   That answer can't be used: $problem. Answer again in the same JSON.

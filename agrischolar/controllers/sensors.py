@@ -1,6 +1,7 @@
 """What a controller is told of this week and of earlier ones. No year, date or place."""
 
 from agrischolar.agents.retrieval import Situation
+from agrischolar.agents.space import Space
 from agrischolar.agents.view import WeekView
 from agrischolar.controllers.executor import UNITS, Execution
 from agrischolar.farm.limits import Bounds
@@ -23,6 +24,13 @@ def terms(view: WeekView) -> str:
         f"kg{water} and each application {prices.labour_per_operation:g}. Drainage and surplus "
         "nitrogen are charged for too."
     )
+
+
+def season_left(space: Space) -> str:
+    """A search plans within these, so a controller must know them too."""
+    urea, water = (space.allowances[name] for name in INPUTS)
+    text = f"{max(int(urea.total or 0), 0)} kg N/ha of urea, in at most {urea.doses} doses"
+    return text + f", and {water.doses} irrigations" * bool(water.doses)
 
 
 def limits(allowed: Bounds) -> str:

@@ -72,7 +72,7 @@ class Schema:
             return Bounds(_ANY_DOSE, _ANY_DOSE if view.field.irrigated else Range())
         if limits == "guideline":
             return Space.of_guideline(view).this_week
-        return allowed_by(limits, view)
+        return allowed_by(limits, view).this_week
 
     def charge(self, done: Execution, prices: Prices) -> float:
         """The part of the objective that is certain as soon as a week's inputs are applied."""

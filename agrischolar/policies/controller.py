@@ -51,17 +51,17 @@ class Controller:
 
     def decide(self, view: WeekView, state: State) -> tuple[Decision, State]:
         variant, briefing, situation = self._variant, self._briefing, Situation.of(view)
-        allowed = allowed_by(self._consultant.advisor.settings.envelope, view)
+        space = allowed_by(self._consultant.advisor.settings.envelope, view)
         look_up = self._library(situation, view)
         passages = look_up(situation.queries) if look_up else []
         procedures = briefing.skills.retrieve(situation) if briefing.skills else {}
-        messages = briefing.opening(view, passages, procedures, state["memory"], allowed)
+        messages = briefing.opening(view, passages, procedures, state["memory"], space)
         talk = _Talk(messages, " ".join(situation.queries), passages)
         tools = None
         if variant.preset == "react":
             tools = Tools(view, look_up, variant.what_ifs, variant.tool_calls)
             messages[-1] = Message("user", f"{messages[-1].content}\n{tools.offer}")
-        done = self._converse(talk, tools, allowed)
+        done = self._converse(talk, tools, space.this_week)
 
         calls = self._consultant.take_calls()
         shown = dict.fromkeys(passage["id"] for call in calls for passage in call.passages)

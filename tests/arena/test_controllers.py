@@ -90,6 +90,7 @@ def test_direct_is_limited_all_season_and_remembers_what_was_really_done(tmp_pat
     last = asked[3][-1]["content"]
     assert re.findall(r"Day (\d+):", last) == ["7", "14"]
     assert "Applied 20 kg N/ha of urea and 40 mm of irrigation. Urea was cut" in last
+    assert "season: 145 kg N/ha of urea, in at most 5 doses, and 11 irr" in asked[1][-1]["content"]
     assert "Allowed this week: no urea, irrigation 15 to 75 mm." in last
     assert "maize-sowing-irrigated" in weeks[0].advisory["passages"]
     assert not any("777" in week.advisory["text"] for week in weeks)
