@@ -132,7 +132,7 @@ def answer(body):
 @pytest.fixture(scope="module")
 def arena(tmp_path_factory):
     folder = tmp_path_factory.mktemp("arena")
-    scenarios = ["base", {"name": "drier", "weather": {"shift": {"rain": "-60%"}}}]
+    scenarios = ["base", {"name": "drier", "weather": {"shift": {"rain": "-90%"}}}]
     variants = ("pop", "aba", "direct", "react", {"name": "foresight", "budget": 20})
     with scripted_server(answer) as server:
         own = settings(server, *variants) | {"agents": {"preseason_chooses": ["mulch"]}}
@@ -170,19 +170,20 @@ def test_the_terminal_report_and_mlflow_show_the_arena(arena):
     assert "direct gave an invalid command in 4 of 4 weeks" in printed
     page = (result.folder / "report.html").read_text("utf-8")
     assert 'id="table-scores"' in page
-    assert "weather is made up: +0 °C and -60% of rain" in page
+    assert "weather is made up: +0 °C and -90% of rain" in page
     fit = pd.read_csv(result.folder / "score_fit.csv").set_index(["score", "shortfall"])
     assert fit.loc[("timing_dose_score", "profit_shortfall_pct"), "seasons"] == 8
     client = MlflowClient(sqlite_url(result.folder / "mlflow.db"))
     ids = [experiment.experiment_id for experiment in client.search_experiments()]
     (own,) = client.search_runs(ids, "tags.variant = 'direct' and tags.scenario = 'drier'")
     assert (own.data.metrics["invalid_commands"], own.data.params["context"]) == (2, "none")
-    assert "-60%" in own.data.params["weather_change"]
+    assert "-90%" in own.data.params["weather_change"]
     assert (
         len(client.search_traces(locations=[own.info.experiment_id], run_id=own.info.run_id)) == 2
     )
 
 
+@pytest.mark.ui
 def test_the_example_trains_on_one_year_and_is_backtested_on_another(tmp_path):
     script = [sys.executable, ROOT / "examples" / "arena" / "train.py", tmp_path, "--trials", "2"]
     script += ["--train-years", "2005", "--test-years", "2010"]

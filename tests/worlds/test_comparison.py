@@ -17,7 +17,7 @@ from agrischolar.results.intervals import year_interval, year_intervals
 from agrischolar.results.tables import season_row, write_comparison
 from tests.builders import make_job, run, short
 
-NO_ADVISORIES = pd.DataFrame(columns=["variant", "week", "structure_source"])
+NO_ADVISORIES = pd.DataFrame(columns=[*columns.KEY, "week", *columns.ADVISORIES])
 
 
 def variants(*given):
@@ -176,7 +176,7 @@ def test_the_summary_fits_80_columns(capsys, monkeypatch, regions, title):
     seasons = pd.concat([table(profits, one, **same) for one in regions]).assign(scenario="dear")
     comparison = compare(seasons, variants(*profits))
     result = SimpleNamespace(
-        seasons=seasons, comparison=comparison, folder=Path("out"), warnings=()
+        seasons=seasons, comparison=comparison, folder=Path("out"), warnings=(), scores=None
     )
     print_result(result, ())
     text = capsys.readouterr().out
