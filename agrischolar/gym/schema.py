@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from agrischolar.agents.space import Space
 from agrischolar.agents.view import WEEK, WeekView
 from agrischolar.config.gym import SchemaSettings
-from agrischolar.config.money import Prices
 from agrischolar.controllers.executor import UNITS, Execution, allowed_by, limit
 from agrischolar.farm.limits import Bounds, Range
-from agrischolar.farm.plan import INPUTS, NOUNS, UREA, WATER, Input
+from agrischolar.farm.plan import INPUTS, NOUNS, UREA, WATER, Input, Plan
 from agrischolar.gym.observations import SENSORS
 from agrischolar.policies.calendar import calendar_plan
+from agrischolar.reward import production_costs
 
 Observed = NDArray[np.float32]
 _ANY_DOSE = Range(1, 999)
@@ -74,13 +74,13 @@ class Schema:
             return Space.of_guideline(view).this_week
         return allowed_by(limits, view).this_week
 
-    def charge(self, done: Execution, prices: Prices) -> float:
+    def charge(self, week: Plan, view: WeekView) -> float:
         """The part of the objective that is certain as soon as a week's inputs are applied."""
         if self.settings.objective != "profit":
-            return -self._grain_charged(done.urea_n_kg_ha, done.irrigation_mm)
-        labour = prices.labour_per_operation * (bool(done.urea_n_kg_ha) + bool(done.irrigation_mm))
-        urea = prices.urea_n_per_kg * done.urea_n_kg_ha
-        return -(labour + urea + prices.water_per_mm * done.irrigation_mm)
+            return -self._grain_charged(week.total(UREA), week.total(WATER))
+        field, prices = view.field, view.judge.prices
+        idle, acting = (production_costs(field, plan, prices) for plan in (Plan(), week))
+        return idle.total - acting.total
 
     def objective(self, season: Mapping[str, Any]) -> float:
         """From a season's columns."""

@@ -100,11 +100,12 @@ class SeasonEnv(gymnasium.Env[Observed, np.int64]):
             raise gymnasium.error.ResetNeeded("The season is over, or hasn't begun. Call reset.")
         done, job = self.rules.carry_out(action, view), self._job
         doses = {"urea_n_kg_ha": done.urea_n_kg_ha, "irrigation_mm": done.irrigation_mm}
-        issued = view.issued + Plan([Action(view.date, **doses)])
+        week = Plan([Action(view.date, **doses)])
+        issued = view.issued + week
         info: dict[str, Any] = {**doses, "invalid_commands": len(done.faults)}
         following = self._look(view.week + 1, issued)
         if following:
-            reward = self.rules.charge(done, job.world.season.prices) + 0.0
+            reward = self.rules.charge(week, view) + 0.0
         else:
             record = replay(job.world, issued, job.engine)
             reward = self.rules.objective(record.columns) - self._paid

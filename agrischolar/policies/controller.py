@@ -98,7 +98,7 @@ class Controller:
         """Until it acts. A stage table never stands in: its results would pass for the model's."""
         retries = _RETRIES
         while True:
-            text, call, problem = self._ask(talk, tools, allowed)
+            text, call, done, problem = self._ask(talk, tools, allowed)
             talk.messages.append(Message("assistant", text or "(nothing)"))
             if call is None:
                 if not retries:
@@ -106,7 +106,6 @@ class Controller:
                 retries -= 1
                 talk.messages.append(fill(self._briefing.retry, problem=problem))
                 continue
-            done = execute(call.commands, allowed)
             if call.tool == ACT:
                 talk.invalid += len(done.faults)
                 return done
@@ -117,17 +116,18 @@ class Controller:
 
     def _ask(
         self, talk: _Talk, tools: Tools | None, allowed: Bounds
-    ) -> tuple[str, Call | None, str]:
-        """The reply, what it calls if it is well formed, and its faults."""
+    ) -> tuple[str, Call | None, Execution, str]:
+        """The reply, its call if it is well formed, what the executor makes of that, and faults."""
         schema = react_schema(tools.open) if tools else DIRECT_SCHEMA
         exchange = self._consultant.exchange(talk.messages, schema)
-        text, call = exchange.reply.text, None
+        text, call, done = exchange.reply.text, None, Execution()
         try:
             call = parse_react(tools.open, text) if tools else parse_direct(text)
-            problem = " and ".join(execute(call.commands, allowed).faults)
+            done = execute(call.commands, allowed)
+            problem = " and ".join(done.faults)
         except ValueError as error:
             problem = CUT_SHORT if exchange.reply.truncated else str(error)
             talk.invalid += 1
         agent = self._variant.preset
         self._consultant.note(exchange, agent, talk.query, talk.passages, bool(call), problem)
-        return text, call, problem
+        return text, call, done, problem
