@@ -35,8 +35,8 @@ if TYPE_CHECKING:
     from agrischolar.farm.operation import Operation
     from agrischolar.farm.outcome import Daily, Outcome
     from agrischolar.farm.plan import Action, Plan
-    from agrischolar.flows.driver.run import BacktestResult
     from agrischolar.policies.base import BasePolicy, Decision, Needs, Policy, PolicyContext
+    from agrischolar.results.result import BacktestResult
     from agrischolar.search.view import WeekView
 
 __all__ = [
@@ -120,7 +120,7 @@ _HOMES = {
     "farm.operation": ("Operation",),
     "farm.outcome": ("Daily", "Outcome"),
     "farm.plan": ("Action", "Plan"),
-    "flows.driver.run": ("BacktestResult",),
+    "results.result": ("BacktestResult",),
     "policies.base": ("BasePolicy", "Decision", "Needs", "Policy", "PolicyContext"),
     "search.view": ("WeekView",),
 }

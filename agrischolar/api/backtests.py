@@ -22,7 +22,7 @@ from agrischolar.results.kept_defaults import prepare_in
 from agrischolar.tasks.cluster.placement import Placement
 
 if TYPE_CHECKING:
-    from agrischolar.flows.driver.run import BacktestResult
+    from agrischolar.results.result import BacktestResult
 
 OnStart = Callable[[str, tuple[str, ...]], None]
 _OVERHEAD = 1.4  # the search and the tracking, as benchmarks/backtest.py measures them

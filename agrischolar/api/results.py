@@ -13,10 +13,10 @@ from agrischolar.config.experiment import Experiment
 from agrischolar.config.scenario import BASE_SCENARIO
 from agrischolar.config.variant import Variant
 from agrischolar.errors import InputError
-from agrischolar.flows.driver.run import BacktestResult
 from agrischolar.report.files import read_manifest
 from agrischolar.results.comparison import compare
 from agrischolar.results.folder import STORE, require_backtest
+from agrischolar.results.result import BacktestResult
 from agrischolar.results.status import read_status
 from agrischolar.results.store import Store
 from agrischolar.results.tables import read_operations, read_tables

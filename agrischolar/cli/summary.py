@@ -20,7 +20,7 @@ from agrischolar.results.scores import mean_scores, score_fit
 from agrischolar.results.terms import Terms, capitalised
 
 if TYPE_CHECKING:
-    from agrischolar.flows.driver.run import BacktestResult
+    from agrischolar.results.result import BacktestResult
 
 Row = dict[Any, Any]
 Cell = Callable[[Row], str]

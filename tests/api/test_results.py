@@ -48,7 +48,7 @@ def test_an_earlier_releases_folder_opens_as_backtest_returns_it(
     assert len(opened.seasons) == len(opened.scores) > 0
 
     monkeypatch.syspath_prepend(study)
-    monkeypatch.setattr("agrischolar.flows.driver.run.write_report", lambda folder: None)
+    monkeypatch.setattr("agrischolar.flows.driver.outputs.write_report", lambda folder: None)
     with scripted_server(Refusal(400)) as server:
         config = study / f"{name}.yaml"
         config = config if release == FORMAT_1 else watched(config, server)

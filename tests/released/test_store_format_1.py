@@ -37,7 +37,7 @@ def before(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def _no_figures(monkeypatch):
     """They take seconds, and `report` draws them in a test of its own."""
-    monkeypatch.setattr("agrischolar.flows.driver.run.write_report", lambda folder: None)
+    monkeypatch.setattr("agrischolar.flows.driver.outputs.write_report", lambda folder: None)
 
 
 def backtest(out, **settings):
@@ -117,7 +117,7 @@ def test_trials_bounds_the_studies_and_the_store_keeps_them_all(out):
 
 
 def test_a_broken_tracker_or_report_only_warns(out, monkeypatch):
-    monkeypatch.setattr("agrischolar.flows.driver.run.write_report", lambda folder: 1 / 0)
+    monkeypatch.setattr("agrischolar.flows.driver.outputs.write_report", lambda folder: 1 / 0)
     (out / "optuna.db").write_text("not a database, though long enough to be read as one")
     result = backtest(out)
     assert list(result.seasons["status"]) == ["ok", "ok"]
