@@ -16,7 +16,7 @@ from agrischolar.engines.dssat.install import bundled_data
 from agrischolar.engines.twin.crop import cultivar_traits, named_coefficients
 from agrischolar.errors import InputError
 from agrischolar.farm.crop import Cultivar
-from agrischolar.flows.driver import outputs as driver
+from agrischolar.flows.driver import run as driver
 from tests.engines.twin.seasons import ENGINE, usual_job
 from tests.flows.rig import Driver
 
