@@ -79,6 +79,12 @@ class Experiment(Section):
     """The names that each of the file's variants became."""
     _changed: dict[tuple[str, str], tuple[Region, list[str]]] = PrivateAttr(default_factory=dict)
     """By scenario and region: the region with the scenario's keys, and those that it has lost."""
+    _boundaries: dict[str, str] = PrivateAttr(default_factory=dict)
+
+    @property
+    def boundaries(self) -> Mapping[str, str]:
+        """The simplified GeoJSON geometry of each region that has one, by its name."""
+        return self._boundaries
 
     @model_validator(mode="before")
     @classmethod

@@ -119,6 +119,8 @@ class Region(LimitKeys, OperationKeys, CroppingKeys):
     """Forecasts as they were really issued, which a backtest uses in place of synthetic ones."""
     uncertainty: Uncertainty = Uncertainty()
     """How far the field may be from these settings, for a policy that weighs many members."""
+    area_ha: Annotated[Amount, Field(le=2e9)] | None = None
+    """The crop's area, which weights the region in totals. It changes no season."""
     _borrowed: Borrowed = Borrowed()
 
     @property
