@@ -1,12 +1,13 @@
-"""The experiment's `tracking:`: servers to use in place of those embedded in the output folder."""
+"""The experiment's `tracking:`: servers in place of the embedded ones, and how much they get."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 from urllib.parse import parse_qsl, urlsplit
 
 from pydantic import AfterValidator
 
 from agrischolar.config.base import Section
 
+Detail = Literal["full", "compact"]
 _POSTGRES_OPTIONS = {"host", "sslmode", "sslrootcert", "sslcert", "sslkey", "passfile", "service"}
 
 
@@ -51,3 +52,4 @@ class TrackingSettings(Section):
     prefect_url: Annotated[str, AfterValidator(_prefect_url)] | None = None
     mlflow_url: Annotated[str, AfterValidator(_mlflow_url)] | None = None
     optuna_url: Annotated[str, AfterValidator(_optuna_url)] | None = None
+    detail: Detail = "full"
