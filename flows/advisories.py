@@ -61,7 +61,7 @@ def advisories_flow(
     from agrischolar.live.advisory_folder import advisory_folder
     from agrischolar.live.field_list import list_fields
     from agrischolar.reading.headings import is_note
-    from agrischolar.tasks.advising import advise_fields
+    from agrischolar.tasks.advising import advise_in_threads, advise_on_workers, need_workers
     from agrischolar.tasks.cluster.placement import Placement
     from agrischolar.tracking.advice_runs import log_advisories
     from agrischolar.tracking.summary import plain
@@ -76,10 +76,14 @@ def advisories_flow(
         if own := [label for label in listed[0].own if not is_note(label)]:
             _log.warning("These columns are no settings, and are only copied: %r", own)
         session, task_runs = flow_session(), []
-        with placement.workers(session.worker_env, folder / "dask") as pool:
-            pool.wait_until_ready()
-            reach_prefect = partial(session.reached_by, pool)
-            for field, result, task_run in advise_fields(listed, today, pool, reach_prefect):
+        with ExitStack() as cluster:
+            if placement.scheduler or need_workers(listed):
+                pool = cluster.enter_context(placement.workers(session.worker_env, folder / "dask"))
+                pool.wait_until_ready()
+                results = advise_on_workers(listed, today, pool, partial(session.reached_by, pool))
+            else:
+                results = advise_in_threads(listed, today, placement.local_workers)
+            for field, result, task_run in results:
                 if task_run:
                     task_runs.append(task_run)
                 row = issued.add(field, result)

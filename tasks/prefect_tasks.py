@@ -27,11 +27,6 @@ def week_task(label: str, advise: Callable[[], T]) -> T:
     return advise()
 
 
-@task(name="field", **_OPTIONS)
-def field_task(label: str, advise: Callable[[], T]) -> T:
-    return advise()
-
-
 @task(name="output", **_OPTIONS)
 def output_task(label: str, write: Callable[[], T]) -> T:
     return write()

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from agrischolar import telemetry
 from agrischolar.reading.atomic import replacing
 from agrischolar.results.folder import sqlite_url
+from agrischolar.tracking.empty_databases import copy_empty, keep_empty
 from agrischolar.tracking.environment import defaults
 
 if TYPE_CHECKING:
@@ -41,11 +42,12 @@ def mlflow_client(place: Path | str) -> Iterator["MlflowClient"]:
     from mlflow import MlflowClient
 
     with defaults(_SETTINGS):
-        if isinstance(place, Path) and not place.exists():
+        if isinstance(place, Path) and not place.exists() and not copy_empty("mlflow", place):
             # Whole or not at all: MLflow can't open one whose migrations were cut short. It
             # remembers the addresses that it has set up, so each draft has a new name.
             with replacing(place, uuid.uuid4().hex) as draft:
                 MlflowClient(sqlite_url(draft)).search_experiments()
+                keep_empty("mlflow", draft)
         # With an option, so that it shares no connection with a user's own client of the file.
         url = f"{sqlite_url(place)}?timeout=60" if isinstance(place, Path) else place
         yield MlflowClient(tracking_uri=url, registry_uri=url)

@@ -14,7 +14,9 @@ import httpx
 
 from agrischolar import telemetry
 from agrischolar.errors import InputError, SeasonError
+from agrischolar.flows.services import server_process
 from agrischolar.tasks.cluster.child import Child
+from agrischolar.tracking.empty_databases import copy_empty, keep_empty, needs_no_migration
 from agrischolar.tracking.environment import overridden
 
 _START_TIMEOUT_S = 300
@@ -39,6 +41,9 @@ class PrefectServer:
         port = free_port()
         self.api_url = f"http://127.0.0.1:{port}/api"
         self.home = home.resolve()
+        self._database = home / "prefect.db"
+        self._is_new = not self._database.exists() and not copy_empty("prefect", self._database)
+        migrate = not needs_no_migration("prefect", self._database)
         # The user's own Prefect settings belong to another server.
         self.env = {
             name: value for name, value in os.environ.items() if not name.startswith("PREFECT_")
@@ -49,14 +54,21 @@ class PrefectServer:
             "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_BATCH_SIZE": "500",
             "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
             "PREFECT_SERVER_UI_ENABLED": "false",
+            "PREFECT_SERVER_DATABASE_MIGRATE_ON_START": str(migrate),
+            # The flows use no blocks.
+            "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
+            "PREFECT_SERVER_MEMOIZE_BLOCK_AUTO_REGISTRATION": "false",
             **{f"PREFECT_SERVER_SERVICES_{name}_ENABLED": "false" for name in _IDLE_SERVICES},
             **(settings or {}),
         }
-        arguments = ["server", "start", "--host", "127.0.0.1", "--port", str(port)]
-        self.child = Child("prefect", arguments, self.env, home / "server.log", home / "prefect.db")
+        log = home / "server.log"
+        self.child = Child(server_process.__name__, [str(port)], self.env, log, self._database)
 
     def wait_until_ready(self) -> None:
         wait_until_ready(self.child, f"{self.api_url}/health", "The Prefect server")
+        if self._is_new:  # and no flow has run on it, since each waits for this
+            keep_empty("prefect", self._database)
+            self._is_new = False
 
 
 def free_port() -> int:

@@ -3,12 +3,16 @@
 import hashlib
 import textwrap
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from agrischolar.advisory.wording import fan
 from agrischolar.advisory.wording.messages import Message, Translator, say
 from agrischolar.config.money import DEFAULT_CURRENCY
+
+if TYPE_CHECKING:
+    from jinja2 import Template
 
 Sections = dict[str, list[Message]]
 """By the keys of `HEADINGS`, which also gives their order."""
@@ -97,12 +101,8 @@ class Advisory:
         return f"{_shortened(name, length - len(body()))}, {body()}"
 
     def page(self) -> str:
-        from jinja2 import Environment
-
-        template = (Path(__file__).parent / "page.html").read_text("utf-8")
-        page = Environment(autoescape=True).from_string(template)
         headings = {key: HEADINGS[key] for key in (*_FIRST_ON_PAGE, *HEADINGS)}
-        return page.render(
+        return _page_template().render(
             title=self.title,
             headings=headings,
             sections=self._with_notice(),
@@ -129,3 +129,11 @@ class Advisory:
     def _with_notice(self) -> Sections:
         notice = say("Machine-translated from English, and not reviewed by a person.")
         return self.sections if self.language == "en" else self.sections | {"translation": [notice]}
+
+
+@cache
+def _page_template() -> "Template":
+    from jinja2 import Environment
+
+    text = (Path(__file__).parent / "page.html").read_text("utf-8")
+    return Environment(autoescape=True).from_string(text)
