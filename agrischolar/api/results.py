@@ -3,23 +3,21 @@
 import shutil
 import sqlite3
 import tempfile
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from agrischolar.arena.scores import season_scores
 from agrischolar.backtesting.records import SeasonKey
-from agrischolar.config.experiment import Experiment
 from agrischolar.config.scenario import BASE_SCENARIO
-from agrischolar.config.variant import Variant
 from agrischolar.errors import InputError
+from agrischolar.flows.driver.results import read_results
+from agrischolar.reading.room import failed_write
 from agrischolar.report.files import read_manifest
-from agrischolar.results.comparison import compare
 from agrischolar.results.folder import STORE, require_backtest
-from agrischolar.results.result import BacktestResult
+from agrischolar.results.result import BacktestResult, with_warnings
 from agrischolar.results.status import read_status
 from agrischolar.results.store import Store
-from agrischolar.results.tables import read_operations, read_tables
 
 _RESUME = "Run its command again, which redoes only what is missing."
 
@@ -44,31 +42,50 @@ def open_results(folder: str | Path) -> BacktestResult:
     settings, counts = manifest["configuration"], manifest["seasons"]
     if counts["unfinished"]:
         raise InputError(f"The backtest in {folder} is unfinished. {_RESUME}")
-    variants = [Variant.stored(variant) for variant in settings["variants"]]
-    default_days = Experiment.model_fields["match_window_days"].default
-    window_days = settings.get("match_window_days", default_days)
-    with tempfile.TemporaryDirectory() as scratch:
-        try:
-            # A copy, since testing the checksums writes to the store.
-            with closing(Store(shutil.copyfile(folder / STORE, Path(scratch, STORE)))) as store:
-                store.upgrade()
-                store.drop_damaged()
-                keys = _season_keys(settings)
-                seasons, advisories = read_tables(store, keys)
-                operations, unitemised = read_operations(store, keys)
-                scores = season_scores(store, seasons, advisories, variants, window_days)
-        except InputError as error:
-            raise InputError(str(error).replace(scratch, str(folder))) from None
-        except (OSError, sqlite3.DatabaseError) as error:
-            raise InputError(f"{folder / STORE} can't be read ({error}). {_RESUME}") from None
+    try:
+        _require_finished(folder)  # first, since opening the store would undo a broken-off write
+        with _opened_store(folder) as store:
+            keys = _season_keys(settings)
+            if not store.drop_damaged().isdisjoint(keys):
+                raise _not_whole(folder)
+            result = read_results(store, keys, settings, folder)
+    except (OSError, sqlite3.DatabaseError) as error:
+        raise failed_write(error) or InputError(
+            f"{folder / STORE} can't be read ({error}). {_RESUME}"
+        ) from None
+    _require_finished(folder)
+    if read_manifest(folder) != manifest:
+        raise InputError(f"A backtest ran in {folder} while it was being read. Open it again.")
+    if len(result.seasons) != counts["ok"] + counts["failed"]:
+        raise _not_whole(folder)
+    return with_warnings(result, dict.fromkeys([*manifest["warnings"], *result.warnings]))
+
+
+def _require_finished(folder: Path) -> None:
     state = read_status(folder).state
     if state == "running":
         raise InputError(f"A backtest is running in {folder}. Wait for it.")
-    if state == "stopped" or len(seasons) != counts["ok"] + counts["failed"]:
-        raise InputError(f"The backtest in {folder} is unfinished or damaged. {_RESUME}")
-    comparison = compare(seasons, variants)
-    warnings = tuple(dict.fromkeys([*manifest["warnings"], *unitemised]))
-    return BacktestResult(folder, seasons, advisories, comparison, warnings, scores, operations)
+    if state == "stopped":
+        raise _not_whole(folder)
+
+
+def _not_whole(folder: Path) -> InputError:
+    return InputError(f"The backtest in {folder} is unfinished or damaged. {_RESUME}")
+
+
+@contextmanager
+def _opened_store(folder: Path) -> Iterator[Store]:
+    """A copy, since testing the checksums writes to the store."""
+    path = folder / STORE
+    if not path.stat().st_size:  # opening it would write to it
+        raise _not_whole(folder)
+    Store(path).close()  # which refuses it under its own name
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        closing(Store(shutil.copyfile(path, Path(scratch, STORE)))) as store,
+    ):
+        store.upgrade()
+        yield store
 
 
 def _season_keys(settings: dict[str, Any]) -> list[SeasonKey]:

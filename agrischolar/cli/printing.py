@@ -1,13 +1,36 @@
 """Warnings, JSON and tables, as every command prints them."""
 
 import json
+import re
 import sys
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
+
+_MOST_ALIKE, _SHOWN_OF_MANY = 5, 2
+_TELLING_WORDS = 5
+
+
+def folded(warnings: Iterable[str]) -> list[str]:
+    """Of many warnings of a kind, as each region may have one, only the first few and a count."""
+    kinds = defaultdict(list)
+    for warning in warnings:
+        # One opens with a name and a colon, or else has its names inside and ends in its remedy.
+        _, named, rest = warning.partition(": ")
+        words = re.findall(r"[^\W\d_]+", rest or warning)
+        kinds[tuple(words[:_TELLING_WORDS] if named else words[-_TELLING_WORDS:])].append(warning)
+    lines = []
+    for alike in kinds.values():
+        if len(alike) > _MOST_ALIKE:
+            more = len(alike) - _SHOWN_OF_MANY
+            count = f"{more:,} more warnings are like those. The backtest's manifest.json has all."
+            alike = [*alike[:_SHOWN_OF_MANY], count]
+        lines += alike
+    return lines
 
 
 def print_warnings(warnings: Iterable[object]) -> None:

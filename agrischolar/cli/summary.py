@@ -8,16 +8,16 @@ import pandas as pd
 
 from agrischolar.backtesting.agronomy_checks import CHECKED, FAULTS
 from agrischolar.backtesting.audit import LLM_SOURCES
-from agrischolar.cli.printing import print_heading, print_table
+from agrischolar.cli.printing import folded, print_heading, print_table
 from agrischolar.config.scenario import BASE_SCENARIO
 from agrischolar.config.variant import Variant
 from agrischolar.report.plurals import counted
 from agrischolar.results.columns import IMPRACTICAL, KEY, LLM_WEEKS
 from agrischolar.results.comparison import compare_pooled, paired_seasons
 from agrischolar.results.intervals import FEWEST_YEARS
-from agrischolar.results.odds import checked_odds, odds_summary
+from agrischolar.results.odds import ADVISORY_COLUMNS, SEASON_COLUMNS, odds_summary, summed_odds
 from agrischolar.results.scores import mean_scores, score_fit
-from agrischolar.results.terms import Terms, capitalised
+from agrischolar.results.terms import TERMS_COLUMNS, Terms, capitalised
 
 if TYPE_CHECKING:
     from agrischolar.results.result import BacktestResult
@@ -27,11 +27,19 @@ Cell = Callable[[Row], str]
 
 _MOST_REGIONS_SHOWN = 4  # more are pooled
 _MOST_TABLES = 12
+_EXTREME_REGIONS = 3  # at each end
 _LONGEST_PRODUCT = 6
 _FAULT_HEADINGS = (
     *("Advisories\nchecked", "Urea on\ndry soil", "Before\na storm"),
     *("Promise\nput off", "Unexplained\nchange"),
 )
+_TOTAL_HEADINGS = {
+    "production_t": "Dry harvest\nt",
+    "total_cash_margin": "Cash margin\n{currency}",
+    "water_m3": "Water\nm3",
+    "nitrogen_t": "N\nt",
+}
+_TABLE = ["region", "scenario", "currency", "crop"]
 _VARIANT_COLUMNS = ["variant", "preset", "is_ceiling"]
 
 
@@ -41,31 +49,35 @@ def print_result(result: "BacktestResult", already_said: Sequence[str]) -> None:
         Variant.stored({"name": name, "preset": preset, "role": "ceiling" if ceiling else None})
         for name, preset, ceiling in comparison[_VARIANT_COLUMNS].drop_duplicates().to_numpy()
     ]
-    if comparison["region"].nunique() > _MOST_REGIONS_SHOWN:
+    pooled = comparison["region"].nunique() > _MOST_REGIONS_SHOWN
+    if pooled:
         comparison = compare_pooled(seasons, variants)
-    groups = list(comparison.groupby(["region", "scenario", "currency", "crop"]))
-    checked = checked_odds(seasons, result.advisories)
+    groups = list(comparison.groupby(_TABLE))
+    odds = _odds_by_table(result, variants, pooled)
     named = bool((comparison["scenario"] != BASE_SCENARIO).any())
     for (region, scenario, currency, crop), group in groups[:_MOST_TABLES]:
         title = f"{region}, {crop}" if comparison["crop"].nunique() > 1 else str(region)
         title += f", scenario {scenario}" if named else ""
-        own = seasons[(seasons["scenario"] == scenario) & (seasons["currency"] == currency)]
-        own = own[own["region"] == region] if comparison is result.comparison else own
-        own = own[own["crop"] == crop] if crop else own
-        _print_region(title, group.to_dict("records"), Terms.of(own))
+        place = {"scenario": scenario, "currency": currency, "crop": crop}
+        place |= {} if pooled else {"region": region}
+        terms = Terms.of(_rows_of(seasons.reindex(columns=[*_TABLE, *TERMS_COLUMNS]), place))
+        _print_region(title, group.to_dict("records"), terms)
         _print_faults(group.to_dict("records"))
-        _print_odds(checked.merge(paired_seasons(own, variants)[list(KEY)]), variants)
+        _print_odds(_rows_of(odds, place), variants)
+        if pooled:
+            _print_extreme_regions(_rows_of(result.comparison, place), group, terms)
+    _print_totals(result.totals, named)
     _print_scores(result.scores, variants)
     print()
-    if len(groups) > _MOST_TABLES or comparison is not result.comparison:
+    if len(groups) > _MOST_TABLES or pooled:
         print("comparison.csv has each region and scenario.")
     if failed := int((seasons["status"] == "failed").sum()):
         print(f"{failed} of {len(seasons)} seasons failed: see `error` in seasons.csv.")
     if lost := int(seasons["failed_simulations"].sum()):
         print(f"{lost} candidate simulations failed and were left out of their searches.")
-    for warning in result.warnings:
-        if warning not in already_said:
-            print(f"Warning: {warning}")
+    said = set(already_said)
+    for warning in folded(one for one in result.warnings if one not in said):
+        print(f"Warning: {warning}")
     if comparison["is_ceiling"].any():
         print("The ceiling knows the true weather. It is not advice.")
     if comparison["years"].between(1, FEWEST_YEARS - 1).any():
@@ -80,6 +92,71 @@ def print_result(result: "BacktestResult", already_said: Sequence[str]) -> None:
     report, quoted = folder / "report.html", shlex.quote(str(folder))
     print(f"  The report:     {report if report.exists() else f'agrischolar report {quoted}'}")
     print(f"  The dashboards: agrischolar ui {quoted}")
+
+
+def _rows_of(table: pd.DataFrame, place: Row) -> pd.DataFrame:
+    """A blank crop, as in a store of format 1, is the empty text of the comparison's."""
+    for name, value in place.items():
+        table = table[table[name].astype(object).fillna("") == value]
+    return table
+
+
+def _odds_by_table(result: "BacktestResult", variants: list[Variant], pooled: bool) -> pd.DataFrame:
+    by = [name for name in (*_TABLE, "variant") if name != "region" or not pooled]
+    advisories = result.advisories_in_parts([*KEY, *ADVISORY_COLUMNS])
+    read = result.seasons.reindex(columns=[*SEASON_COLUMNS, "currency", "crop"])
+    return summed_odds(paired_seasons(read, variants), advisories, by)
+
+
+def _print_extreme_regions(regions: pd.DataFrame, pooled: pd.DataFrame, terms: Terms) -> None:
+    """Where the variant that gains most over pop gains most, and least."""
+    advice = pooled[~pooled["is_ceiling"].astype(bool)].dropna(subset="profit_vs_pop")
+    if advice.empty:
+        return
+    best = advice["variant"].iloc[advice["profit_vs_pop"].argmax()]
+    own = regions[regions["variant"] == best].dropna(subset="profit_vs_pop")
+    own = own.sort_values("profit_vs_pop", ascending=False, kind="stable")
+    ahead = int((own["profit_vs_pop"] > 0).sum())
+    print(f"\n{best} is ahead of pop in {ahead:,} of {counted(len(own), 'region')}.")
+    columns = _against("pop", terms, "seasons_won") | {"Of": _cell("seasons", "d")}
+    rows = own.assign(variant=own["region"])  # which names the rows
+    if len(rows) <= 2 * _EXTREME_REGIONS:
+        _print_table("Regions", rows.to_dict("records"), columns)
+        return
+    _print_table("Best regions", rows.head(_EXTREME_REGIONS).to_dict("records"), columns)
+    print()
+    _print_table("Worst regions", rows.tail(_EXTREME_REGIONS).to_dict("records"), columns)
+
+
+def _print_totals(totals: pd.DataFrame, named: bool) -> None:
+    groups = list(totals.groupby(["scenario", "currency", "crop"])) if len(totals) else []
+    for (scenario, currency, crop), own in groups[:_MOST_TABLES]:
+        rows = own.to_dict("records")
+        first = rows[0]
+        title = f"Totals a year, {crop}" + (f", scenario {scenario}" if named else "")
+        print_heading(
+            f"{title}: {first['area_ha']:,.0f} ha in {counted(first['regions'], 'region')}"
+        )
+        headings = {name: text.format(currency=currency) for name, text in _TOTAL_HEADINGS.items()}
+        _print_table("Variant", rows, {text: _large(name) for name, text in headings.items()})
+        if others := [row for row in rows if row["variant"] != row["baseline"]]:
+            print()
+            gains = {text: _large(f"{name}_vs_baseline", "+") for name, text in headings.items()}
+            _print_table(f"Against {first['baseline']}", others, gains)
+    if groups:
+        print("totals.csv has their intervals, and the means weighted by area.")
+
+
+def _large(name: str, sign: str = "") -> Cell:
+    """A country's money has too many digits for a terminal."""
+
+    def cell(row: Row) -> str:
+        for size, word in ((1e9, "billion"), (1e6, "million")):
+            if abs(row[name]) >= size:
+                return f"{row[name] / size:{sign},.2f} {word}"
+        return _number(row[name], f"{sign}z,.{int(abs(row[name]) < 100)}f")
+
+    return cell
 
 
 def _print_region(title: str, rows: list[Row], terms: Terms) -> None:
@@ -154,11 +231,11 @@ def _print_faults(rows: list[Row]) -> None:
     _print_table("Rules broken", checked, columns)
 
 
-def _print_odds(checked: pd.DataFrame, variants: list[Variant]) -> None:
-    if checked.empty:
+def _print_odds(sums: pd.DataFrame, variants: list[Variant]) -> None:
+    if sums.empty:
         return
     ceilings = [one.name for one in variants if one.has_role("ceiling")]
-    figures = odds_summary(checked)
+    figures = odds_summary(sums)
     figures = figures.assign(is_ceiling=figures["variant"].isin(ceilings))
     columns = {
         "Yield\nheld": _cell("yield_coverage", ".0%"),

@@ -198,4 +198,8 @@ COUNTS = (
     *("twin_simulations", "fit_simulations", "twin_used"),
     *(CHECKED, *FAULTS),
 )
+ADVISORY_COUNTS = (
+    *("rounds", "llm_calls", "invalid_commands", "action_paid"),
+    *("readings_used", "readings_unexplained"),
+)
 DECIMALS = 4

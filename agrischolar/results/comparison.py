@@ -7,14 +7,12 @@ import numpy as np
 import pandas as pd
 
 from agrischolar.backtesting.agronomy_checks import CHECKED, FAULTS
-from agrischolar.backtesting.records import SeasonKey
 from agrischolar.config.preset import Role
 from agrischolar.config.variant import Variant
 from agrischolar.results.columns import IMPRACTICAL, KEY, LLM_WEEKS, RANGE_WEEKS
-from agrischolar.results.differing_fields import FIELD, differences, differences_from, in_words
+from agrischolar.results.differing_fields import FIELD, differences_from, in_words
 from agrischolar.results.intervals import year_intervals
-from agrischolar.results.terms import Terms
-from agrischolar.results.twin_fits import fallback_warnings, with_fits_shared_out
+from agrischolar.results.twin_fits import with_fits_shared_out
 from agrischolar.weather.record import Floats
 
 ALL_REGIONS = "all regions"
@@ -31,6 +29,7 @@ _READ = (
     *(*_MEANS, *_LATER_MEANS, *_TOTALS, *_LATER_TOTALS, *RANGE_WEEKS),
     *("simulations", "evapotranspiration_mm", "basal_n_kg_ha"),
 )
+_DESCRIBING = ("status", "currency", "crop", "twin_fit", "fit_simulations")
 _COLUMNS = [
     *("region", "scenario", "variant", "currency", "seasons", "seasons_left_out"),
     *_MEANS,
@@ -47,11 +46,9 @@ _COLUMNS = [
     "field_differs",
     *_LATER_TOTALS,
 ]
-_SEASON = ["region", "year", "scenario"]
 _WHOLE = ("seasons_won", "seasons_won_vs_tuned", "worst_year", *_TOTALS, *_LATER_TOTALS)
 _M3_HA_PER_MM = 10
 _LEAST_CLEAR_GAIN = 0.01  # of the calendar's profit
-_CEILING_SLACK = 0.002
 
 
 def compare(seasons: pd.DataFrame, variants: Sequence[Variant]) -> pd.DataFrame:
@@ -85,15 +82,14 @@ def baseline(variants: Sequence[Variant]) -> Variant:
 
 
 def _compare(seasons: pd.DataFrame, variants: Sequence[Variant], by: list[str]) -> pd.DataFrame:
+    # Only what is used, since it is copied. Tables of an earlier release lack some columns.
+    seasons = seasons.reindex(columns=[*KEY, *_DESCRIBING, *FIELD, *_READ])
     # A store of format 1 names no crop, and grouping would drop a blank.
-    seasons = seasons.assign(
-        crop=seasons.reindex(columns=["crop"])["crop"].astype(object).fillna("")
-    )
+    seasons["crop"] = seasons["crop"].astype(object).fillna("")
     place = {variant.name: index for index, variant in enumerate(variants)}
     paired = with_fits_shared_out(paired_seasons(seasons, variants), seasons)
     paired = paired.assign(variant=paired["variant"].map(place)).sort_values(list(KEY))
-    # Tables of an earlier release lack some columns.
-    numbers = paired.reindex(columns=_READ).to_numpy(float, na_value=np.nan)
+    numbers = paired[list(_READ)].to_numpy(float, na_value=np.nan)
     values = numbers.reshape(-1, len(variants), len(_READ))
     firsts = paired.iloc[:: len(variants)]
     members, years = firsts.groupby(by).indices, firsts["year"].to_numpy(int)
@@ -134,7 +130,7 @@ def _other_fields(
         return {}, {}
     ceilings = [index for index, one in enumerate(variants) if one.has_role("ceiling")]
     from_baseline, off_the_ceiling = {}, {}
-    for group, own in paired.groupby(by):
+    for group, own in paired[list({*KEY, *by, *FIELD})].groupby(by):
         from_baseline[group] = differences_from(own, reference)
         off_the_ceiling[group] = {one for top in ceilings for one in differences_from(own, top)}
     return from_baseline, off_the_ceiling
@@ -204,67 +200,7 @@ def _share(gain: Floats, years: Any, variants: Sequence[Variant], pop_profit: fl
     return np.full(len(variants), np.nan)
 
 
-def result_warnings(
-    seasons: pd.DataFrame, advisories: pd.DataFrame, variants: Sequence[Variant]
-) -> list[str]:
-    """A fallback must not pass for the model's result, nor a weak search for a ceiling."""
-    warnings, step = fallback_warnings(seasons), Terms.of(seasons).step
-    if other_fields := fields_warning(seasons, variants):
-        warnings.append(other_fields)
-    for variant, own in seasons.groupby("variant"):
-        weeks, fallbacks = own[list(LLM_WEEKS)].sum().sum(), own["weeks_guideline_fallback"].sum()
-        if 2 * fallbacks > weeks:
-            warnings.append(
-                f"{variant} hardly used the language model: {fallbacks} of {weeks} {step}s fell "
-                "back to the stage table, so its results say little about the model. Try another "
-                "with `agrischolar llm-check`."
-            )
-    commanded = advisories.dropna(subset="invalid_commands").groupby("variant")["invalid_commands"]
-    for variant, counts in commanded:
-        faulty = int((counts > 0).sum())
-        if 2 * faulty > len(counts):
-            warnings.append(
-                f"{variant} gave an invalid command in {faulty} of {len(counts)} {step}s, so its "
-                "results owe much to the limits that cut or refused them."
-            )
-    fell_back = (advisories["week"] == 0) & (advisories["structure_source"] == "guideline-fallback")
-    for variant, own in advisories[fell_back].groupby("variant"):
-        warnings.append(
-            f"{variant}: in {len(own)} season(s) the model's season structure couldn't be used, "
-            "so the guidance's stood in."
-        )
-    return warnings + _above_the_ceiling(seasons, variants)
-
-
 def fields_warning(seasons: pd.DataFrame, variants: Sequence[Variant]) -> str:
     """Empty if all variants of each season share their sowing date and cultivar."""
     reference = baseline(variants).name
     return in_words(differences_from(seasons, reference), reference)
-
-
-def _above_the_ceiling(seasons: pd.DataFrame, variants: Sequence[Variant]) -> list[str]:
-    ceiling = yardstick(variants, "ceiling")
-    if ceiling is None:
-        return []
-    ok = seasons[seasons["status"] == "ok"]
-    ceilings = ok[ok["variant"].isin([one.name for one in variants if one.has_role("ceiling")])]
-    held = [one.name for one in variants if one.within_guideline and not one.has_role("ceiling")]
-    best = ceilings.sort_values("profit").drop_duplicates(_SEASON, keep="last")
-    best = best.reindex(columns=[*_SEASON, *FIELD, "profit"])
-    fields = pd.Series(best[list(FIELD)].to_dict("records"), index=best.index, dtype=object)
-    best = best.assign(ceiling=best["profit"], its_field=fields)
-    both = ok[ok["variant"].isin(held)].merge(best[[*_SEASON, "ceiling", "its_field"]], on=_SEASON)
-    both = both.assign(excess=both["profit"] - both["ceiling"])
-    above = both[both["excess"] > _CEILING_SLACK * both["ceiling"].abs()]
-    # On another field, earning more is no fault of the ceiling's search.
-    above = above.loc[[not differences(row, row["its_field"]) for row in above.to_dict("records")]]
-    warnings = []
-    for variant, own in above.groupby("variant"):
-        most = own.iloc[own["excess"].argmax()]
-        where = SeasonKey(most["region"], most["year"], most["scenario"], ceiling.name).label
-        warnings.append(
-            f"{variant} beat the ceiling by more than {_CEILING_SLACK:.1%} in {len(own)} "
-            f"season(s), most by {most['excess']:,.0f} {most['currency']}/ha over {where}. The "
-            "ceiling's search fell short there, so shares of it are too high; raise its `budget`."
-        )
-    return warnings

@@ -24,19 +24,26 @@ def differences(one: Mapping[Any, Any], other: Mapping[Any, Any]) -> list[str]:
     return [name for name in _WORDS if name in differing]
 
 
+def differences_by_row(table: pd.DataFrame, suffix: str) -> pd.DataFrame:
+    """As `differences`, of each row's field from the one in its columns with that suffix."""
+    differs = {}
+    for name in FIELD:
+        one, other = table[name].astype(object), table[name + suffix].astype(object)
+        differs[name] = one.notna() & other.notna() & (one != other)
+    differs["cultivar"] |= differs.pop("cultivar_hash")
+    return pd.DataFrame(differs)
+
+
 def differences_from(seasons: pd.DataFrame, reference: object) -> dict[Any, list[str]]:
     """For each variant whose field isn't the reference variant's in some season, how it differs."""
     season = ["region", "year", "scenario"]
     fields = seasons.reindex(columns=[*season, "variant", *FIELD])
-    if not (fields.groupby(season)[list(FIELD)].nunique() > 1).any(axis=None):
-        return {}
-    rows = fields.to_dict("records")
-    theirs = {_season(row): row for row in rows if row["variant"] == reference}
-    found: dict[Any, set[str]] = {}
-    for row in rows:
-        if names := differences(row, theirs.get(_season(row), {})):
-            found.setdefault(row["variant"], set()).update(names)
-    return {variant: [name for name in _WORDS if name in own] for variant, own in found.items()}
+    theirs = fields[fields["variant"] == reference]
+    both = fields.merge(theirs, on=season, suffixes=("", "_reference"))
+    differs = differences_by_row(both, "_reference")
+    differs = differs[differs.any(axis=1)]
+    found = differs.groupby(both["variant"], sort=False).any()
+    return {variant: [name for name in _WORDS if own[name]] for variant, own in found.iterrows()}
 
 
 def in_words(differing: Mapping[str, Sequence[str]], reference: str) -> str:
@@ -51,7 +58,3 @@ def in_words(differing: Mapping[str, Sequence[str]], reference: str) -> str:
         f"The fields differ: {each}. The gap between them includes that choice, and is not the "
         "effect of the doses alone."
     )
-
-
-def _season(row: Mapping[Any, Any]) -> tuple[Any, ...]:
-    return row["region"], row["year"], row["scenario"]

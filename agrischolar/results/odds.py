@@ -2,6 +2,9 @@
 
 The advisories of a season all bet on one harvest, so the evidence grows with the seasons, and
 not with the advisories.
+
+Every figure is a ratio of sums. So each function takes either the rows of `checked_odds` or the
+far fewer of `summed_odds`.
 """
 
 from collections.abc import Iterable, Sequence
@@ -13,13 +16,16 @@ from agrischolar.advisory.records import WeekRecord
 from agrischolar.backtesting.records import SeasonKey, SeasonRecord
 from agrischolar.farm.odds import LEVELS, ODDS_COLUMNS, PROFIT_COLUMNS, YIELD_COLUMNS
 from agrischolar.results.columns import KEY
-from agrischolar.results.intervals import year_interval
+from agrischolar.results.intervals import ratio_intervals
 from agrischolar.results.tables import advisory_row, season_row
 
 ADVISORY_COLUMNS = ("date", *ODDS_COLUMNS, "chance_action_pays", "action_paid")
+SEASON_COLUMNS = (*KEY, "status", "sowing_date", "yield_kg_ha", "profit", "cost_readings")
 FIGURES = {"yield": ("yield_kg_ha", YIELD_COLUMNS), "profit": ("profit", PROFIT_COLUMNS)}
 """The column of seasons.csv that each one's quantiles are about, and theirs."""
 _CHANCE_BINS = 5
+_KEPT_APART = ["year", "weeks_from_sowing", "third", "chance_bin"]
+_NO_ACTION = -1
 
 
 def checked_odds(seasons: pd.DataFrame, advisories: pd.DataFrame) -> pd.DataFrame:
@@ -52,6 +58,29 @@ def checked_records(
     return checked_odds(pd.DataFrame(seasons), table)
 
 
+def summed_odds(
+    seasons: pd.DataFrame, advisories: Iterable[pd.DataFrame], by: Sequence[str]
+) -> pd.DataFrame:
+    """Sums for each value of `by`, which are columns of `seasons`. Only those seasons count.
+
+    The advisories come in parts of whole seasons, and one part is in memory at a time.
+    """
+    seasons = seasons.reindex(columns=list(dict.fromkeys([*SEASON_COLUMNS, *by])))
+    apart = list(dict.fromkeys([*by, *_KEPT_APART]))
+    sums = []
+    for part in advisories:
+        own = seasons[seasons["region"].isin(part["region"].unique())]
+        checked = checked_odds(own, part) if len(own) else own
+        if len(checked):
+            labels = checked[list(KEY)].merge(own, on=list(KEY))[list(by)]
+            sums.append(_terms(checked).assign(**{name: labels[name] for name in by}))
+            sums = [pd.concat(sums).groupby(apart, sort=False, dropna=False).sum().reset_index()]
+    if sums:
+        return sums[0]
+    nothing = _terms(checked_odds(seasons.iloc[:0], seasons[list(KEY)].iloc[:0]))
+    return nothing.assign(**{name: seasons[name].iloc[:0] for name in by})
+
+
 def odds_figures(checked: pd.DataFrame) -> dict[str, float]:
     """Over all the given advisories. A figure that they can't give is NaN.
 
@@ -59,25 +88,27 @@ def odds_figures(checked: pd.DataFrame) -> dict[str, float]:
     less p10. The Brier score is the mean squared error of the chances (Brier 1950, Monthly
     Weather Review 78, 1-3), and `brier_score_of_rate` is that of always stating `share_paid`.
     """
-    figures = {"seasons": len(checked.drop_duplicates(list(KEY))), "advisories": len(checked)}
-    found: dict[str, float] = dict(figures)
-    early, late = checked[checked["third"] == 0], checked[checked["third"] == 2]
+    terms = _terms(checked)
+    every, early, late = (
+        rows.sum() for rows in (terms, terms[terms["third"] == 0], terms[terms["third"] == 2])
+    )
+    by_year = terms.groupby("year").sum()
+    found: dict[str, float] = {name: int(every[name]) for name in ("seasons", "advisories")}
     for name in FIGURES:
-        held = checked.set_index("year")[f"{name}_held"]
-        found[f"{name}_coverage"] = held.mean()
-        found[f"{name}_coverage_low"], found[f"{name}_coverage_high"] = year_interval(held)
-        for level, share in zip(LEVELS, shares_below(checked, name), strict=True):
-            found[f"{name}_below_p{round(100 * level)}"] = share
-        for part, rows in (("", checked), ("_early", early), ("_late", late)):
-            found[f"{name}_width{part}"] = rows[f"{name}_width"].mean()
-    actions = _judged_actions(checked)
-    paid = actions["action_paid"]
+        held = by_year[[f"{name}_held"]].to_numpy(float)
+        low, high = ratio_intervals(held, by_year["advisories"])[:, 0]
+        found[f"{name}_coverage"] = _mean(every, f"{name}_held")
+        found[f"{name}_coverage_low"], found[f"{name}_coverage_high"] = float(low), float(high)
+        found |= {below: _mean(every, below) for below in _below(name)}
+        for part, sums in (("", every), ("_early", early), ("_late", late)):
+            found[f"{name}_width{part}"] = _mean(sums, f"{name}_width")
+    share_paid = _mean(every, "paid", "actions")
     return found | {
-        "actions": len(actions),
-        "chance_stated": actions["chance_action_pays"].mean(),
-        "share_paid": paid.mean(),
-        "brier_score": ((actions["chance_action_pays"] - paid) ** 2).mean(),
-        "brier_score_of_rate": paid.mean() * (1 - paid.mean()),
+        "actions": int(every["actions"]),
+        "chance_stated": _mean(every, "chance", "actions"),
+        "share_paid": share_paid,
+        "brier_score": _mean(every, "squared_error", "actions"),
+        "brier_score_of_rate": share_paid * (1 - share_paid),
     }
 
 
@@ -92,28 +123,62 @@ def odds_summary(checked: pd.DataFrame, by: Sequence[str] = ("variant",)) -> pd.
 
 def shares_below(checked: pd.DataFrame, figure: str) -> list[float]:
     """How often the result fell below p10, p50 and p90. A tie, as of two zeros, counts half."""
-    result, stated = FIGURES[figure]
-    return [float(((1 + np.sign(checked[name] - checked[result])) / 2).mean()) for name in stated]
+    sums = _terms(checked).sum()
+    return [_mean(sums, below) for below in _below(figure)]
 
 
 def chance_calibration(checked: pd.DataFrame) -> pd.DataFrame:
     """For each fifth of the scale that was used: the actions, their mean chance, the share paid."""
-    actions = _judged_actions(checked)
-    bins = np.minimum(np.floor(actions["chance_action_pays"] * _CHANCE_BINS), _CHANCE_BINS - 1)
-    table = actions.groupby(bins).agg(
-        actions=("action_paid", "size"),
-        chance_stated=("chance_action_pays", "mean"),
-        share_paid=("action_paid", "mean"),
+    sums = _terms(checked).groupby("chance_bin").sum().drop(index=_NO_ACTION, errors="ignore")
+    table = sums[["actions"]].assign(
+        chance_stated=sums["chance"] / sums["actions"], share_paid=sums["paid"] / sums["actions"]
     )
     return table.reset_index(drop=True)
 
 
 def through_season(checked: pd.DataFrame) -> pd.DataFrame:
     """By week from sowing: the advisories, and the coverage and mean width of their ranges."""
-    means = {f"{name}_coverage": (f"{name}_held", "mean") for name in FIGURES}
-    means |= {f"{name}_width": (f"{name}_width", "mean") for name in FIGURES}
-    return checked.groupby("weeks_from_sowing").agg(advisories=("date", "size"), **means)
+    sums = _terms(checked).groupby("weeks_from_sowing").sum()
+    means = {f"{name}_coverage": sums[f"{name}_held"] / sums["advisories"] for name in FIGURES}
+    means |= {f"{name}_width": sums[f"{name}_width"] / sums["advisories"] for name in FIGURES}
+    return sums[["advisories"]].assign(**means)
 
 
-def _judged_actions(checked: pd.DataFrame) -> pd.DataFrame:
-    return checked.dropna(subset=["chance_action_pays", "action_paid"])
+def _terms(checked: pd.DataFrame) -> pd.DataFrame:
+    """What is added up, and the columns by which it is kept apart. All are numbers."""
+    if "advisories" in checked:  # it is summed already
+        return checked[[*_KEPT_APART, *_summed_columns()]]
+    chance, paid = checked["chance_action_pays"].to_numpy(), checked["action_paid"].to_numpy()
+    judged = ~np.isnan(chance + paid)
+    chance, paid = np.where(judged, chance, 0), np.where(judged, paid, 0)
+    bins = np.minimum(np.floor(chance * _CHANCE_BINS), _CHANCE_BINS - 1)
+    terms = {name: checked[name].to_numpy(int) for name in _KEPT_APART[:-1]} | {
+        "chance_bin": np.where(judged, bins, _NO_ACTION),
+        "seasons": (~checked.duplicated(list(KEY))).to_numpy(int),
+        "advisories": np.ones(len(checked), int),
+        "actions": judged.astype(int),
+        "chance": chance,
+        "paid": paid,
+        "squared_error": (chance - paid) ** 2,
+    }
+    for name, (result, stated) in FIGURES.items():
+        terms |= {one: checked[one].to_numpy(float) for one in (f"{name}_held", f"{name}_width")}
+        for below, quantile in zip(_below(name), stated, strict=True):
+            gap = checked[quantile].to_numpy(float) - checked[result].to_numpy(float)
+            terms[below] = (1 + np.sign(gap)) / 2
+    return pd.DataFrame(terms)
+
+
+def _summed_columns() -> list[str]:
+    names = ["seasons", "advisories", "actions", "chance", "paid", "squared_error"]
+    for name in FIGURES:
+        names += [f"{name}_held", f"{name}_width", *_below(name)]
+    return names
+
+
+def _below(figure: str) -> list[str]:
+    return [f"{figure}_below_p{round(100 * level)}" for level in LEVELS]
+
+
+def _mean(sums: "pd.Series[float]", name: str, count: str = "advisories") -> float:
+    return float(sums[name] / sums[count]) if sums[count] else np.nan

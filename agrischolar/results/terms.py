@@ -9,6 +9,7 @@ import pandas as pd
 from agrischolar.farm.operation import UNITS, Operation
 
 SHADOW_COSTS = "prices put on harm to soil and water and on a lost crop, which nobody pays"
+TERMS_COLUMNS = ("organ", "top_dressing", "decision_days", "sustainability_penalty")
 _LONGEST_ACRONYM = 3
 _WEEK_DAYS = 7
 
@@ -25,8 +26,7 @@ class Terms:
     @classmethod
     def of(cls, seasons: pd.DataFrame) -> "Terms":
         """Of rows of seasons.csv. Where they differ, the word is one that covers them all."""
-        names = ["organ", "top_dressing", "decision_days", "sustainability_penalty"]
-        table = seasons.reindex(columns=names)
+        table = seasons.reindex(columns=TERMS_COLUMNS)
         organs = table["organ"].astype(object).fillna("grain").unique()
         products = table["top_dressing"].astype(object).fillna("urea").unique()
         return cls(

@@ -21,7 +21,8 @@ def fallback_warnings(seasons: pd.DataFrame) -> list[str]:
     if "twin_fallback" not in seasons:
         return []
     warnings = []
-    for variant, own in seasons.dropna(subset="twin_fit").groupby("variant"):
+    fitted = seasons[["region", "year", "variant", "twin_fit", "twin_fallback"]]
+    for variant, own in fitted.dropna(subset="twin_fit").groupby("variant"):
         without = own.dropna(subset="twin_fallback")
         if len(without):
             first = without.iloc[0]

@@ -6,25 +6,17 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
-from agrischolar.arena.scores import season_scores
 from agrischolar.backtesting.trial_seasons import late_seasons
 from agrischolar.errors import InputError
 from agrischolar.flows.driver.recorder import Recorder
+from agrischolar.flows.driver.results import write_results
 from agrischolar.report import write_report
 from agrischolar.report.files import replace_report
-from agrischolar.results.comparison import compare, compare_pooled, result_warnings
-from agrischolar.results.folder import OPERATIONS_CSV, POOLED, STORE
+from agrischolar.results.folder import STORE
 from agrischolar.results.manifest import provenance, write_manifest
 from agrischolar.results.markets import markets
-from agrischolar.results.result import BacktestResult
-from agrischolar.results.scores import write_scores
-from agrischolar.results.tables import (
-    read_operations,
-    read_tables,
-    write_comparison,
-    write_csv,
-    write_tables,
-)
+from agrischolar.results.result import BacktestResult, with_warnings
+from agrischolar.results.streaming import records
 from agrischolar.tracking.summary import plain, summary_markdown
 from agrischolar.tracking.trackers import Trackers, sync_advice
 
@@ -85,23 +77,14 @@ class Outputs:
             "seasons_run": len(recorder.to_do),
         }
         prepared = recorder.prepared
-        variants, window_days = prepared.experiment.variants, prepared.experiment.match_window_days
-        seasons, advisories = read_tables(recorder.store, recorder.jobs)
-        write_tables(folder, seasons, advisories)
-        operations, unitemised = read_operations(recorder.store, recorder.jobs)
-        write_csv(folder / OPERATIONS_CSV, operations)
-        comparison = compare(seasons, variants)
-        write_comparison(folder, comparison)
-        write_csv(folder / POOLED, compare_pooled(seasons, variants))
-        scores = season_scores(recorder.store, seasons, advisories, variants, window_days)
-        write_scores(folder, scores, variants)
+        result = write_results(recorder.store, recorder.jobs, prepared.experiment, folder)
+        seasons = result.seasons
         runs, mixed = provenance(folder, prepared.engine_version, timings)
         warnings = (
             *prepared.warnings,
             *mixed,
-            *unitemised,
-            *late_seasons(prepared.jobs, seasons.to_dict("records")),
-            *result_warnings(seasons, advisories, variants),
+            *late_seasons(prepared.jobs, records(seasons)),
+            *result.warnings,
         )
         ok = int((seasons["status"] == "ok").sum())
         unfinished = len(prepared.jobs) - len(seasons)
@@ -113,9 +96,7 @@ class Outputs:
             "seasons": {"ok": ok, "failed": len(seasons) - ok, "unfinished": unfinished},
         }
         write_manifest(folder, manifest | runs)
-        self.result = BacktestResult(
-            folder, seasons, advisories, comparison, warnings, scores, operations
-        )
+        self.result = with_warnings(result, warnings)
 
     def _remove_report(self) -> None:
         with suppress(InputError):

@@ -18,13 +18,13 @@ import agrischolar
 from agrischolar import Action, Operation, Plan
 from agrischolar.agents.session import Replies
 from agrischolar.arena.agreement import order_agreement, timing_dose_score
-from agrischolar.arena.scores import season_scores
+from agrischolar.arena.scores import SeasonScores
 from agrischolar.config.variant import Variant
 from agrischolar.results.columns import KEY, SCORES
 from agrischolar.results.folder import sqlite_url
 from agrischolar.results.scores import mean_scores, score_fit
 from agrischolar.results.store import Store
-from agrischolar.results.tables import read_tables
+from agrischolar.results.streaming import read_store
 from tests.agents.test_controllers import call, command, settings, urea, water
 from tests.builders import ROOT, cli, make_job, run, short, write_experiment
 from tests.llm.scripted import Say, scripted_server
@@ -119,7 +119,9 @@ def test_a_stored_reply_keeps_its_time_and_any_state_can_be_read(tmp_path):
             advisory = week.advisory | {"seconds": 1}
             store.add_week(job.key, replace(week, advisory=advisory, state={"best": -math.inf}))
         store.finish(job.key, season, {})
-        scores = season_scores(store, *read_tables(store, [job.key]), [job.variant], 14)
+        gathered = SeasonScores(store, [job.variant], 14)
+        read_store(store, [job.key], tmp_path, gathered.add_region)
+    scores = gathered.table()
     assert scores[["llm_seconds", "seconds"]].to_numpy().tolist() == [[200, 202]]
 
 

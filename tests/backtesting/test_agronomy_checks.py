@@ -3,7 +3,6 @@
 import re
 from dataclasses import replace
 from datetime import date
-from types import SimpleNamespace
 
 import pandas as pd
 import pytest
@@ -19,6 +18,7 @@ from agrischolar.report.backtest import read_backtest
 from agrischolar.report.page import build
 from agrischolar.results.comparison import compare
 from agrischolar.results.folder import RUNS, sqlite_url
+from agrischolar.results.result import BacktestResult
 from agrischolar.results.tables import season_row
 from agrischolar.tracking.mlflow_client import mlflow_client
 from tests.advisory.rule_cases import DRY_START, job_for, own, region_with
@@ -122,10 +122,8 @@ def test_the_counts_reach_the_tables_the_terminal_the_report_and_mlflow(tmp_path
     assert list(totals.loc["fast"]) == [34, 2, 4, 6, 8]
     assert totals.loc["pop"].isna().all()
 
-    tables = {"seasons": backtest.seasons, "advisories": pd.read_csv(folder / "advisories.csv")}
-    result = SimpleNamespace(
-        **tables, comparison=comparison, folder=folder, warnings=(), scores=None
-    )
+    advisories = pd.read_csv(folder / "advisories.csv")
+    result = BacktestResult(folder, backtest.seasons, advisories, comparison, ())
     print_result(result, ())
     assert re.search(r"Rules broken.*\n.*\n *fast +34 +2 +4 +6 +8", capsys.readouterr().out)
 

@@ -30,10 +30,11 @@ from agrischolar.policies.twin_fit import source as sources
 from agrischolar.policies.twin_fit.least_squares import minimise
 from agrischolar.policies.twin_fit.procedure import why_unusable
 from agrischolar.policies.twin_fit.source import TwinSource
-from agrischolar.results.comparison import compare, result_warnings
+from agrischolar.results.comparison import compare
 from agrischolar.results.state import State
 from agrischolar.results.store import Store
-from agrischolar.results.tables import read_tables
+from agrischolar.results.streaming import read_store
+from agrischolar.results.warnings import result_warnings
 from agrischolar.weather.record import DAY, Weather, shift_years
 from tests.builders import ROOT, make_job, make_jobs, run, short, write_experiment
 from tests.live.fields import day, write_field
@@ -318,8 +319,9 @@ def test_a_backtest_fits_once_and_counts_a_bad_fit_as_a_fallback(tmp_path):
             for one in (*weeks, record):
                 recorder.record(job.key, one)
         assert not sources._fits
-        seasons, advisories = read_tables(store, prepared.fingerprints)
+        tables = read_store(store, prepared.fingerprints, tmp_path)
 
+    seasons = tables.seasons
     robust, fast = (seasons[seasons["variant"] == name] for name in ("robust", "fast"))
     assert not fit.usable
     assert robust["twin_used"].tolist() == [0, 0]
@@ -329,7 +331,7 @@ def test_a_backtest_fits_once_and_counts_a_bad_fit_as_a_fallback(tmp_path):
     assert robust["fit_simulations"].tolist() == [fit.simulations, 0]
     mean = compare(seasons, variants).set_index("variant")["simulations"]["robust"]
     assert mean == pytest.approx(robust["simulations"].mean() + fit.simulations / 2, abs=0.1)
-    warnings = result_warnings(seasons, advisories, variants)
+    warnings = result_warnings(seasons, tables.advisories.frames(), variants)
     assert any("robust went without the twin in 2 of 2 season(s)" in one for one in warnings)
 
 

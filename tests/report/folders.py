@@ -15,7 +15,7 @@ from agrischolar.config.preset import built_in_presets
 from agrischolar.results.folder import STORE
 from agrischolar.results.manifest import versions, write_manifest
 from agrischolar.results.store import Store
-from agrischolar.results.tables import read_operations, read_tables, write_csv
+from agrischolar.results.streaming import read_store, write_tables
 from tests.builders import run, short, write_experiment
 
 HOSTILE = ["<script>alert(1)</script>", "=1+1", "../x", "ಮಂಡ್ಯ"]
@@ -79,10 +79,9 @@ def make_folder(
             for week in weeks:
                 store.add_week(key, week)
             store.finish(key, record, {})
-        seasons, advisories = read_tables(store, keys)
-        write_csv(folder / "operations.csv", read_operations(store, keys)[0])
-    write_csv(folder / "seasons.csv", seasons)
-    write_csv(folder / "advisories.csv", advisories)
+        tables = read_store(store, keys, folder)
+    write_tables(folder, tables)
+    seasons = tables.seasons
 
     configuration = prepared.experiment.model_dump(mode="json") | settings
     (region,), (weather,) = configuration["regions"], prepared.inputs["weather"].values()

@@ -2,7 +2,6 @@
 
 import re
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -13,9 +12,11 @@ from hypothesis import strategies as st
 from agrischolar.cli.summary import print_result
 from agrischolar.config.variant import Variant
 from agrischolar.results import columns
-from agrischolar.results.comparison import compare, compare_pooled, result_warnings
+from agrischolar.results.comparison import compare, compare_pooled
 from agrischolar.results.intervals import year_interval, year_intervals
+from agrischolar.results.result import BacktestResult
 from agrischolar.results.tables import season_row, write_comparison
+from agrischolar.results.warnings import result_warnings
 from tests.builders import make_job, run, short
 
 NO_ADVISORIES = pd.DataFrame(columns=[*columns.KEY, "week", *columns.ADVISORIES])
@@ -144,7 +145,7 @@ def test_only_seasons_that_all_variants_finished_count_in_any_order(pairs):
     gains = [fast - pop for pop, fast in pairs if None not in (pop, fast)]
     assert list(rows["seasons_left_out"]) == [len(pairs) - len(gains)] * 2 * bool(pairs)
     assert list(rows["profit_vs_pop"].dropna()) == pytest.approx([np.mean(gains)] if gains else [])
-    assert result_warnings(seasons, NO_ADVISORIES, own) == []
+    assert result_warnings(seasons, [NO_ADVISORIES], own) == []
 
 
 def test_beating_the_ceiling_within_its_limits_is_a_warning():
@@ -154,7 +155,7 @@ def test_beating_the_ceiling_within_its_limits_is_a_warning():
         "guideline": [1003, -990, 5000],
         "loose": [2000, 0, 0],
     }
-    (warning,) = result_warnings(table(profits), NO_ADVISORIES, variants(*profits))
+    (warning,) = result_warnings(table(profits), [], variants(*profits))
     assert warning.startswith("guideline beat the ceiling by more than 0.2% in 2 season(s)")
     assert "10 INR/ha over a 2002 foresight" in warning
 
@@ -178,10 +179,7 @@ def test_the_summary_fits_80_columns(capsys, monkeypatch, regions, title):
     seasons = seasons.assign(cash_margin=seasons["profit"] + 12000, sustainability_penalty=12000.0)
     seasons = seasons.assign(market_yield_kg_ha=111000.0, top_dressing="uan_28")
     comparison = compare(seasons, variants(*profits))
-    result = SimpleNamespace(
-        seasons=seasons, comparison=comparison, folder=Path("out"), warnings=(), scores=None
-    )
-    result.advisories = NO_ADVISORIES
+    result = BacktestResult(Path("out"), seasons, NO_ADVISORIES, comparison, ())
     print_result(result, ())
     text = capsys.readouterr().out
     assert max(map(len, text.splitlines())) <= 80
@@ -224,5 +222,5 @@ def test_a_variant_on_another_field_is_named_and_not_held_to_the_ceiling(column,
     rows = compare(seasons, variants(*profits)).set_index("variant")
     assert rows["field_differs"].dropna().to_dict() == ({"fast": differs} if differs else {})
     assert ("fast" in rows["foresight_share"].dropna()) == (not differs)
-    (warning,) = result_warnings(seasons, NO_ADVISORIES, variants(*profits))
+    (warning,) = result_warnings(seasons, [], variants(*profits))
     assert warning.startswith("The fields differ: fast has another" if differs else "fast beat")

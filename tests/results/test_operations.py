@@ -12,7 +12,8 @@ import agrischolar
 from agrischolar import Operation, Plan
 from agrischolar.results.columns import KEY
 from agrischolar.results.store import Store
-from agrischolar.results.tables import advisory_row, read_operations, read_tables
+from agrischolar.results.streaming import read_store
+from agrischolar.results.tables import advisory_row
 from agrischolar.results.terms import Terms, product_name
 from tests.builders import make_job, run, short
 from tests.released.studies import RELEASES, query, unpack
@@ -47,8 +48,8 @@ def test_each_operation_that_was_done_has_a_row_and_they_add_up(season, tmp_path
     with closing(Store(tmp_path / "store.db")) as store:
         store.begin({key: "any"})
         store.finish(key, record, {})
-        table, warnings = read_operations(store, [key])
-        row = read_tables(store, [key])[0].iloc[0]
+        tables = read_store(store, [key], tmp_path)
+    table, warnings, row = tables.operations.frame(), tables.warnings, tables.seasons.iloc[0]
     shown = ["days_after_sowing", "operation", "product", "amount", "unit", "n_kg_ha", "cost"]
     days = (date.fromisoformat(row.maturity_date) - date.fromisoformat(row.sowing_date)).days
     assert table[[*shown, "simulated", "planned"]].astype(object).fillna("").values.tolist() == [
