@@ -61,6 +61,7 @@ def advisories_flow(
     from agrischolar.live.advisory_folder import advisory_folder
     from agrischolar.live.field_list import list_fields
     from agrischolar.reading.headings import is_note
+    from agrischolar.report.fields import write_field_map
     from agrischolar.tasks.advising import advise_in_threads, advise_on_workers, need_workers
     from agrischolar.tasks.cluster.placement import Placement
     from agrischolar.tracking.advice_runs import log_advisories
@@ -89,7 +90,8 @@ def advisories_flow(
                 row = issued.add(field, result)
                 _log.info("%r: %s", field.name, row.get("sms") or f"FAILED. {row['error']}")
             issued.write_table()
-            _log.info("Wrote %s", issued.table)
+            write_field_map(issued.map, today, issued.briefs)
+            _log.info("Wrote %s and %s", issued.table, issued.map)
             wait_until_recorded(task_runs[-_LAST_TASK_RUNS:])
         try:
             log_advisories(issued.rows, str(today), folder, mlflow_url or None)

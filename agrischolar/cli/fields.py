@@ -3,6 +3,7 @@
 import atexit
 import gc
 import logging
+import os
 import shutil
 import sys
 import textwrap
@@ -79,9 +80,10 @@ def advise_all(
 ) -> None:
     """Issue advisories for many fields with Prefect on Dask, now or every week."""
     # Importing Prefect and MLflow makes many objects and little garbage. Looking for it less often,
-    # and not at all at the exit, saves a run of a few fields a sixth of its time.
+    # and not at all at the exit, shortens a run of a few fields. So does starting no idle threads.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     with log_to(logging.StreamHandler(sys.stdout)):
         rows = agrischolar.advise_all(
             fields,

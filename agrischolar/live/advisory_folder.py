@@ -1,4 +1,4 @@
-"""Where a day's advisories for many fields go: a table, a page for each, and their histories."""
+"""Where a day's advisories for many fields go: a table, a page each, a map and the histories."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +13,7 @@ from agrischolar.advisory.wording.document import Advisory
 from agrischolar.errors import InputError, SeasonError
 from agrischolar.farm.odds import ODDS_COLUMNS
 from agrischolar.live import history
+from agrischolar.live.field_brief import FieldBrief
 from agrischolar.live.field_list import Listed
 from agrischolar.reading.atomic import write_text
 from agrischolar.reading.csv_output import csv_text
@@ -45,6 +46,9 @@ class AdvisoryFolder:
     def __init__(self, out: Path, today: date) -> None:
         self._today, self._folder = today, out / str(today)
         self.table = self._folder / "advisories.csv"
+        # Beside the day's folder, whose pages are all fields' own.
+        self.map = out / f"{today}-map.html"
+        self.briefs: list[FieldBrief] = []
         self.rows: list[dict[str, Any]] = []
         # Apart from `rows`, which go to Prefect and MLflow, where no phone number belongs.
         self._table_rows: list[dict[str, Any]] = []
@@ -60,11 +64,14 @@ class AdvisoryFolder:
             advisory = result.to_json()
             history.append(field.history, advisory, result.state, result.outlook)
             write_text(page, result.page())
+            brief = FieldBrief.of(field, result, page)
             row |= advisory | {"status": "ok", "page": page.name}
             row["warnings"] = " ".join(advisory["warnings"])
         except Exception as error:
             ours = isinstance(error, InputError | SeasonError)
             row |= {"status": "failed", "error": str(error) if ours else repr(error)}
+            brief = FieldBrief(field.name, field.location, row["error"])
+        self.briefs.append(brief)
         self.rows.append(row)
         own = {self._own_heading(label): text for label, text in field.own.items()}
         self._table_rows.append(row | _as_cells(row) | own)
@@ -113,4 +120,5 @@ def advisory_folder(out: Path, today: date) -> Iterator[AdvisoryFolder]:
     with held:
         own = AdvisoryFolder(out, today)
         own.table.unlink(missing_ok=True)
+        own.map.unlink(missing_ok=True)
         yield own

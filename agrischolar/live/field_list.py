@@ -33,6 +33,16 @@ class Listed:
     def stem(self) -> str:
         return file_stem(self.name)
 
+    @property
+    def location(self) -> tuple[float, float] | None:
+        """Its latitude and longitude, if those can be read, whatever else is wrong with it."""
+        given = {} if isinstance(self.source, InputError) else self.source.values
+        try:
+            latitude, longitude = (float(str(given[key])) for key in ("latitude", "longitude"))
+        except (KeyError, ValueError):
+            return None
+        return (latitude, longitude) if abs(latitude) <= 90 and abs(longitude) <= 180 else None
+
 
 def file_stem(name: str) -> str:
     """Safe in a path, and different for different names even where case is ignored."""

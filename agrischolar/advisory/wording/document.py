@@ -82,6 +82,10 @@ class Advisory:
             lines = [textwrap.fill(line, width, subsequent_indent="  ") for line in lines]
         return "\n".join([self._translator(self.title), *lines])
 
+    def in_english(self, section: str) -> str:
+        translate = replace(self._translator, language="en")
+        return " ".join(map(translate, self.sections.get(section, ())))
+
     def sms(self) -> str:
         """It always names the field, for which its closing remarks make way if they must."""
         translate, name = replace(self._translator, years=False), self.data["name"]
