@@ -1,17 +1,19 @@
 """The experiment file."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import (
-    BeforeValidator,
     Field,
     JsonValue,
     ModelWrapValidatorHandler,
     PrivateAttr,
     ValidationInfo,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
     field_validator,
     model_validator,
 )
@@ -27,8 +29,10 @@ from agrischolar.config.knowledge import KnowledgeSettings
 from agrischolar.config.llm import LlmSettings
 from agrischolar.config.preset import preset_names
 from agrischolar.config.region import Name, Region, parse_years
-from agrischolar.config.region_changes import changed_region, written_regions
-from agrischolar.config.region_table import expand_regions
+from agrischolar.config.region_changes import changed_region
+from agrischolar.config.region_maker import RegionMaker
+from agrischolar.config.region_origin import RegionOrigin, refusal_of
+from agrischolar.config.region_table import Expanded, expand_regions
 from agrischolar.config.scenario import BASE_SCENARIO, Scenario, changed, merged
 from agrischolar.config.search import Search
 from agrischolar.config.services import ServiceSettings
@@ -41,6 +45,11 @@ from agrischolar.errors import InputError
 
 Named = TypeVar("Named", Region, Variant, Scenario)
 Years = str | int | Sequence[int]
+
+
+def _regions(given: Any, validate: ValidatorFunctionWrapHandler, info: ValidationInfo) -> Any:
+    regions = expand_regions(given, info)
+    return regions if isinstance(regions, Expanded) else validate(regions)
 
 
 class Experiment(Section):
@@ -65,7 +74,7 @@ class Experiment(Section):
     analog_selection: AnalogSettings = AnalogSettings()
     search: Search = Search()
     variants: Annotated[tuple[Variant, ...], Field(min_length=1)]
-    regions: Annotated[tuple[Region, ...], Field(min_length=1), BeforeValidator(expand_regions)]
+    regions: Annotated[tuple[Region, ...], Field(min_length=1), WrapValidator(_regions)]
     judge: JudgeSettings = JudgeSettings()
     scenarios: Annotated[tuple[Scenario, ...], Field(min_length=1)] = (
         Scenario(name=BASE_SCENARIO),
@@ -79,12 +88,16 @@ class Experiment(Section):
     """The names that each of the file's variants became."""
     _changed: dict[tuple[str, str], tuple[Region, list[str]]] = PrivateAttr(default_factory=dict)
     """By scenario and region: the region with the scenario's keys, and those that it has lost."""
-    _boundaries: dict[str, str] = PrivateAttr(default_factory=dict)
+    _origin: RegionOrigin = PrivateAttr(default_factory=RegionOrigin)
+
+    @property
+    def region_origin(self) -> RegionOrigin:
+        return self._origin
 
     @property
     def boundaries(self) -> Mapping[str, str]:
         """The simplified GeoJSON geometry of each region that has one, by its name."""
-        return self._boundaries
+        return self._origin.boundaries
 
     @model_validator(mode="before")
     @classmethod
@@ -140,14 +153,22 @@ class Experiment(Section):
     ) -> Self:
         """Here, because only the regions as written tell a user's keys from a crop's defaults."""
         experiment = validate(given)
+        regions = experiment.regions
+        if isinstance(regions, Expanded):
+            experiment._origin = regions.origin
+            vars(experiment).update(regions=tuple(regions))
         scenarios = [scenario for scenario in experiment.scenarios if scenario.region]
         if not scenarios or not isinstance(given, dict):
             return experiment
-        written = written_regions(given["regions"], info.context)
+        written = [
+            one if isinstance(one, dict) else one.model_dump(mode="json")
+            for one in (regions.written if isinstance(regions, Expanded) else given["regions"])
+        ]
+        make = RegionMaker(info.context)
         for scenario in scenarios:
             for region, keys in zip(experiment.regions, written, strict=True):
                 try:
-                    made = changed_region(keys, scenario.region, info.context)
+                    made = changed_region(keys, scenario.region, info.context, make)
                 except ValueError as error:
                     place = f"in the scenario '{scenario.name}', {region.name}"
                     raise ValueError(f"{place}: {error}") from None
@@ -208,7 +229,12 @@ class Experiment(Section):
         scenarios: str | Sequence[str] | None = None,
     ) -> "Experiment":
         """Narrow to some regions. Variants may also be presets, and years any in the record."""
-        chosen = self.regions if regions is None else _pick(regions, self.regions, "region")
+        origin, chosen = self._origin, self.regions
+        if regions is not None:
+            names = [regions, *regions.split(",")] if isinstance(regions, str) else regions
+            for name in origin.unusable.keys() & map(str.strip, names):
+                raise refusal_of({name: origin.unusable[name]}, 0, leaves_out=False)
+            origin, chosen = replace(origin, unusable={}), _pick(regions, chosen, "region")
         if years is not None:
             try:
                 parsed = parse_years(years)
@@ -221,7 +247,9 @@ class Experiment(Section):
         if variants is not None:
             presets = tuple(Variant.model_validate(name) for name in preset_names())
             update["variants"] = _pick(variants, presets + self.variants, "variant", self._swept)
-        return self.model_copy(update=update)
+        selected = self.model_copy(update=update)
+        selected._origin = origin
+        return selected
 
 
 def _pick(

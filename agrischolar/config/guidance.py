@@ -4,6 +4,7 @@ import json
 import math
 import re
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -15,6 +16,8 @@ from agrischolar.errors import InputError
 from agrischolar.farm.crop import Crop
 from agrischolar.farm.limits import Bounds, Range
 from agrischolar.farm.plan import INPUTS, Input
+from agrischolar.reading.limits import SETTINGS_BYTES
+from agrischolar.reading.text import read_text
 
 Water = Literal["irrigated", "rainfed"]
 _USUAL_STEPS_KG_HA = {"fertilise": 10.0, "manure": 500.0, "residue": 250.0}
@@ -179,12 +182,18 @@ class Guidance(Section):
         return self.model_copy(update={"stages": stages, "structure": structure})
 
 
+@lru_cache(maxsize=64)  # regions mostly share one
+def _read_table(path: Path, text: str) -> GuidanceFile:
+    """`text` only makes an edited file a new entry of the cache."""
+    return read_settings(path, GuidanceFile)
+
+
 def load_guidance(path: Path | None, crop: Crop, water: Water) -> Guidance:
     if not path and (own := json.loads(crop.definition or "{}").get("guidance")):
         path, table = Path(f"{crop.name}.yaml"), GuidanceFile.model_validate(own)
     else:
         path = path or DATA / "guidance" / f"{crop.name}.yaml"
-        table = read_settings(path, GuidanceFile)
+        table = _read_table(path, read_text(path, SETTINGS_BYTES))
     if table.crop != crop.name:
         raise InputError(f"{path} is guidance for {table.crop}, but the region grows {crop.name}.")
     if set(table.stages) != set(crop.stage_names):

@@ -11,8 +11,8 @@ from pydantic import ValidationError
 from agrischolar.config.crop import crop_name, is_crop_path
 from agrischolar.config.problems import describe
 from agrischolar.config.region import Region
-from agrischolar.config.region_table import RegionTable, over
-from agrischolar.config.rows import read_rows
+from agrischolar.config.region_maker import RegionMaker
+from agrischolar.config.region_table import over
 
 Written = dict[str, Any]
 
@@ -26,16 +26,9 @@ _CROP_PRICES = ("grain_per_kg", "grain_moisture", "straw_per_kg", "seed_per_1000
 _REPLACED_BY = {"weather": {"file", "source"}, "forecast_archive": {"file"}, "cultivar": {"name"}}
 
 
-def written_regions(given: Any, context: Any) -> list[Written]:
-    """From an experiment's `regions`, once they are known to be valid."""
-    if isinstance(given, list | tuple):
-        return [one if isinstance(one, dict) else one.model_dump(mode="json") for one in given]
-    table = RegionTable.model_validate(given, context=context)
-    rows = read_rows(table.file, table, Region.model_fields, "regions", "name")
-    return [over(table.defaults, row.settings) for row in rows]
-
-
-def changed_region(written: Written, changes: Written, context: Any) -> tuple[Region, list[str]]:
+def changed_region(
+    written: Written, changes: Written, context: Any, make: RegionMaker | None = None
+) -> tuple[Region, list[str]]:
     """The changed region, and the written keys that stay with the crop they were meant for.
 
     Raises ValueError if it is no valid region.
@@ -51,7 +44,7 @@ def changed_region(written: Written, changes: Written, context: Any) -> tuple[Re
     if isinstance(changes.get("calendar"), dict):  # a list of doses is replaced whole
         settings["calendar"] = settings["calendar"] | changes["calendar"]
     try:
-        return Region.model_validate(settings, context=context), left_out
+        return (make or RegionMaker(context))(settings), left_out
     except ValidationError as error:
         raise ValueError(describe(error.errors())[0].text) from None
 

@@ -1,7 +1,7 @@
 """A table whose rows are settings: of regions, of fields or of observed plots."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -22,6 +22,7 @@ from agrischolar.errors import InputError
 from agrischolar.reading import limits
 from agrischolar.reading.cells import is_missing, is_nil, shown, why_unknown
 from agrischolar.reading.layout import Layout
+from agrischolar.reading.names import find_columns, joined_name
 from agrischolar.reading.numbers import (
     AmbiguousNumberError,
     Mark,
@@ -30,7 +31,7 @@ from agrischolar.reading.numbers import (
     parse_number,
     split_unit,
 )
-from agrischolar.reading.records import Records, read_records
+from agrischolar.reading.records import Column, Records, read_records
 from agrischolar.reading.text import quoted
 from agrischolar.reading.units import plain_words, units_in
 from agrischolar.reading.yaml import TEXT_KEYS, parse_yaml, plain_value
@@ -66,26 +67,52 @@ def read_rows(
     noun: str,
     example: str,
     inner_keys: Collection[str] | None = None,
+    name_columns: Sequence[str] = (),
 ) -> list[Row]:
     """Each row's settings, under the `known` keys.
 
     With `inner_keys`, the dotted keys inside their sections, a column that resembles none of
-    either is the user's own. Otherwise it is refused.
+    either is the user's own. Otherwise it is refused. If the table has all the `name_columns`,
+    they give the name.
     """
-    score = partial(header_score, known)
+    score = partial(_header_score, known, name_columns)
     tables = read_records(path, score, limits.DATA_BYTES, example, layout, "sowing_date")
     count = sum(len(table.places) for table in tables)
     if not 0 < count <= limits.REGIONS:
         raise InputError(f"{path} lists {count:,} {noun}. Give 1 to {limits.REGIONS:,}.")
-    found = []
-    for table in tables:
-        headings = read_headings(table, known, inner_keys)
-        reader = _RowReader(table, headings, layout, path.resolve().parent, _mark(table, headings))
-        rows = [reader.row(index) for index in range(len(table.places))]
-        settings = {row.place: row.settings for row in rows}
-        faults = settle_dates(settings, table.date_order, layout.date_format)
-        found += [replace(row, fault=row.fault or faults.get(row.place)) for row in rows]
-    return found
+    folder = path.resolve().parent
+    named = [_with_one_name(table, name_columns) for table in tables]
+    return [row for table in named for row in rows_in(table, layout, folder, known, inner_keys)]
+
+
+def rows_in(
+    table: Records,
+    layout: Layout,
+    folder: Path,
+    known: Collection[str],
+    inner_keys: Collection[str] | None = None,
+    mark: Mark = None,
+) -> list[Row]:
+    """Paths start from `folder`. `mark` is the decimal one, if the cells prove none."""
+    headings = read_headings(table, known, inner_keys)
+    reader = _RowReader(table, headings, layout, folder, _mark(table, headings) or mark)
+    rows = [reader.row(index) for index in range(len(table.places))]
+    settings = {row.place: row.settings for row in rows}
+    faults = settle_dates(settings, table.date_order, layout.date_format)
+    return [replace(row, fault=row.fault or faults.get(row.place)) for row in rows]
+
+
+def _header_score(known: Collection[str], name_columns: Sequence[str], cells: Sequence[str]) -> int:
+    return header_score(known, cells) + len(find_columns(cells, name_columns))
+
+
+def _with_one_name(table: Records, name_columns: Sequence[str]) -> Records:
+    indices = find_columns([column.label for column in table.columns], name_columns)
+    if not indices:
+        return table
+    parts = zip(*(map(shown, table.columns[index].cells) for index in indices), strict=True)
+    others = [column for index, column in enumerate(table.columns) if index not in indices]
+    return replace(table, columns=[Column("name", list(map(joined_name, parts))), *others])
 
 
 def _mark(table: Records, headings: list[Heading]) -> Mark:

@@ -80,7 +80,7 @@ class Scenario(Section):
     @classmethod
     def _region_keys(cls, given: dict[str, Any]) -> dict[str, Any]:
         for key in given:
-            if key in ("name", "years"):
+            if key in ("name", "years", "area_ha"):
                 raise ValueError(f"scenarios share each region's {key}; remove that key")
             if key not in Region.model_fields:
                 raise ValueError(f"unknown key '{key}'. {suggest(key, list(Region.model_fields))}")

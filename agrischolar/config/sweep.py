@@ -96,7 +96,7 @@ def _keys(model: type[Swept]) -> list[str]:
 
 def _region_keys() -> list[str]:
     """Those that may stand for `region.` and the key."""
-    taken = ("years", *Variant.model_fields, *Scenario.model_fields)
+    taken = ("years", "area_ha", *Variant.model_fields, *Scenario.model_fields)
     return [key for key in Region.model_fields if key not in taken]
 
 

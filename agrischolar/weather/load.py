@@ -1,10 +1,9 @@
 """A region's weather and the ONI, from wherever the experiment says they are."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import lru_cache
 from pathlib import Path
 
 from agrischolar.config.experiment import Experiment
@@ -14,12 +13,15 @@ from agrischolar.errors import InputError
 from agrischolar.farm.field import Climate
 from agrischolar.weather.assemble import assemble
 from agrischolar.weather.oni import Oni, read_oni
-from agrischolar.weather.readers import Files, is_grid, list_files, read_files
+from agrischolar.weather.readers import list_files, read_files
+from agrischolar.weather.readers.grid_cells import Site
+from agrischolar.weather.readers.netcdf import is_grid
 from agrischolar.weather.readers.reading import Location
 from agrischolar.weather.record import DAY, Weather
 from agrischolar.weather.services.archive import read_archive
 from agrischolar.weather.services.noaa import fetch_oni
 from agrischolar.weather.services.providers import PROVIDERS
+from agrischolar.weather.sharing import shared_grids, shared_text
 
 _LONGEST_SEASON = 366 * DAY
 
@@ -58,7 +60,12 @@ def load_weather(
     path = region.weather.file
     if path.name in PROVIDERS and not path.exists():
         raise InputError(f"There is no {path}. For the service, write {{source: {path.name}}}.")
-    return read_weather([path], region.weather.options, site, before)
+
+    def others() -> list[Site]:
+        sharing = (other for other in experiment.regions if other.weather == region.weather)
+        return [(other.latitude, other.longitude) for other in sharing]
+
+    return _read([path], region.weather.options, site, before, None, others, region.name)
 
 
 def read_weather(
@@ -72,12 +79,27 @@ def read_weather(
 
     `climate` is the site's record, against which a forecast is checked.
     """
-    options, site = options or ReadOptions(), site or Location()
-    files = list_files(paths)
-    grids = [file for file in files if is_grid(file)]
-    cell = site if grids else Location()  # so that text is read once for all sites
-    read = _read_once(tuple((file, _version(file)) for file in files), options, cell)
+    return _read(paths, options or ReadOptions(), site or Location(), before, climate, list, "")
+
+
+def _read(
+    paths: Sequence[Path],
+    options: ReadOptions,
+    site: Location,
+    before: date | None,
+    climate: Weather | None,
+    others: Callable[[], Sequence[Site]],
+    region: str,
+) -> LoadedWeather:
+    """`others` gives the sites whose cells of a grid will be asked for too."""
+    files, place = list_files(paths), (site.latitude, site.longitude)
     name = str(paths[0]) + (f" and {len(paths) - 1} more" if len(paths) > 1 else "")
+    if gridded := [file for file in files if is_grid(file)]:
+        grids = shared_grids(gridded, options, place, others)
+        read = read_files(files, options, grids, place)
+        name += f" at {region}" if region and len(grids.sites) > 1 else ""
+    else:
+        read = shared_text(files, options)
     done = assemble(read.readings, name, options, site, climate, before)
     # Whole paths help to find a fault, but would bury a list of warnings.
     folder = f"{paths[0].parent}{os.sep}" if paths[0].parent.name else "\0"
@@ -91,18 +113,6 @@ def read_weather(
         done.origins,
         climate=next((reading.climate for reading in read.readings if reading.climate), None),
     )
-
-
-def _version(file: Path) -> tuple[int, ...]:
-    status = file.stat()
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
-
-
-@lru_cache(maxsize=32)  # regions often share a station
-def _read_once(
-    files: tuple[tuple[Path, tuple[int, ...]], ...], options: ReadOptions, cell: Location
-) -> Files:
-    return read_files([file for file, _ in files], options, cell)
 
 
 def _from_service(

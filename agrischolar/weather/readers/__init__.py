@@ -14,11 +14,13 @@ from agrischolar.errors import InputError
 from agrischolar.reading import limits
 from agrischolar.reading.layout import option
 from agrischolar.reading.table import read_sheets, split_text, with_header_rows
-from agrischolar.reading.text import decode, read_bytes, read_start
+from agrischolar.reading.text import decode, read_bytes
 from agrischolar.reading.workbook import is_workbook
-from agrischolar.weather.readers import apsim, aquacrop, cabo, dssat, netcdf
+from agrischolar.weather.readers import apsim, aquacrop, cabo, dssat
+from agrischolar.weather.readers.grid_cells import Site
 from agrischolar.weather.readers.headings import has_no_numbers
-from agrischolar.weather.readers.reading import Location, Reading
+from agrischolar.weather.readers.netcdf import Grids, is_zarr
+from agrischolar.weather.readers.reading import Reading
 from agrischolar.weather.readers.replies import read_json
 from agrischolar.weather.readers.spreadsheet import header_score, read_sheet
 
@@ -36,19 +38,23 @@ _NOT_WEATHER = re.compile(
 class Files:
     readings: tuple[Reading, ...]
     sha256: str
-    """Of the bytes; for NetCDF, of the one cell that was read."""
+    """Of the bytes; for a grid, of the one cell that was read."""
 
 
 def list_files(paths: Sequence[Path]) -> list[Path]:
-    """With each folder replaced by the files in and below it."""
+    """With each folder replaced by the files in and below it. A Zarr store counts as a file."""
     files: list[Path] = []
     for path in paths:
-        if not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
+        # Path.is_dir raises on a name that is too long.
+        if not os.path.isdir(path) or is_zarr(path):  # noqa: PTH112
             files.append(path)
             continue
         before = len(files)
         for folder, folders, names in os.walk(path):
             folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
+            stores = [name for name in folders if is_zarr(Path(folder, name))]
+            folders[:] = [name for name in folders if name not in stores]
+            names += stores
             files += [Path(folder, name) for name in sorted(names) if not _NOT_WEATHER.search(name)]
             if len(files) > limits.FILES:
                 raise InputError(
@@ -60,19 +66,21 @@ def list_files(paths: Sequence[Path]) -> list[Path]:
     return list(dict.fromkeys(files))
 
 
-def is_grid(path: Path) -> bool:
-    return read_start(path, 4) in netcdf.SIGNATURES
-
-
-def read_files(files: Sequence[Path], options: ReadOptions, site: Location) -> Files:
-    """`site` chooses the cell of a grid."""
+def read_files(
+    files: Sequence[Path],
+    options: ReadOptions,
+    grids: Grids | None = None,
+    site: Site = (None, None),
+) -> Files:
+    """`grids` has those of the files that are gridded, and `site` chooses their cell."""
     readings: list[Reading] = []
     digest = hashlib.sha256()
     for path in files:
-        if is_grid(path):
-            readings.append(netcdf.read_netcdf(path, options, site))
+        if grids and path in grids:
+            readings.append(grids.reading(path, site))
             for column in readings[-1].columns:
-                digest.update(column.times.tobytes() + column.values.tobytes())
+                digest.update(column.times.tobytes())
+                digest.update(column.values.tobytes())
         else:
             data = read_bytes(path)
             digest.update(data)

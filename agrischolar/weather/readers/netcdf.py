@@ -1,7 +1,13 @@
-"""One cell of an ERA5, ERA5-Land or AgERA5 NetCDF file. The rest of the grid is never loaded."""
+"""Sites' cells of gridded weather, such as ERA5, ERA5-Land or AgERA5, in NetCDF or Zarr.
+
+Each file is opened once for all the sites, and the rest of its grid is never kept.
+"""
 
 import math
+import os
 import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,16 +15,20 @@ import numpy as np
 
 from agrischolar.config.sources import ReadOptions
 from agrischolar.errors import InputError
+from agrischolar.geography.extra import require
 from agrischolar.reading import limits
 from agrischolar.reading.text import read_start
+from agrischolar.weather.findings import Mask
+from agrischolar.weather.readers.grid_blocks import Dimensions, Spool, Stored
+from agrischolar.weather.readers.grid_cells import GridCells, Site
 from agrischolar.weather.readers.headings import QUANTITIES, heading_of
-from agrischolar.weather.readers.reading import Column, Location, Quantity, Reading, known_location
-from agrischolar.weather.record import Floats
+from agrischolar.weather.readers.reading import Column, Quantity, Reading
 
 if TYPE_CHECKING:
     import xarray as xr
 
-SIGNATURES = (b"CDF\x01", b"CDF\x02", b"CDF\x05", b"\x89HDF")
+_SIGNATURES = (b"CDF\x01", b"CDF\x02", b"CDF\x05", b"\x89HDF")
+_ZARR_MARKS = ("zarr.json", ".zgroup", ".zmetadata")
 
 _ERA5_PERIODS: dict[str, Quantity] = {
     "mn2t": "tmin",
@@ -30,27 +40,139 @@ _AGERA5: dict[str, Quantity] = {
     "Temperature_Air_2m_Min_Night_Time": "tmin",
     "Temperature_Air_2m_Max_Day_Time": "tmax",
 }
-_LONE_CELL_DEG = 0.5
 _DAMAGE = (AttributeError, LookupError, OSError, OverflowError, RuntimeError, TypeError, ValueError)
 
 
-def read_netcdf(path: Path, options: ReadOptions, site: Location) -> Reading:
-    import xarray as xr
+def is_zarr(path: Path) -> bool:
+    # Path.is_file raises on a name that is too long.
+    return any(os.path.isfile(path / mark) for mark in _ZARR_MARKS)  # noqa: PTH113
 
-    try:
-        with (
-            warnings.catch_warnings(action="ignore"),  # about attributes that aren't used
-            xr.open_dataset(path, engine="netcdf4", decode_timedelta=False, cache=False) as grid,
-        ):
-            _refuse_cut_short(path, grid)
-            return _read_cell(grid, str(path), options, site)
-    except _DAMAGE:
-        raise InputError(f"{path} is a damaged NetCDF file. Download it again.") from None
+
+def is_grid(path: Path) -> bool:
+    return is_zarr(path) or read_start(path, 4) in _SIGNATURES
+
+
+@dataclass(frozen=True, eq=False)
+class _File:
+    labels: list[str]
+    cells: GridCells
+    dated: Mask
+    is_first: bool
+    """Of the files that share its grid."""
+    columns: list[tuple[Column, Stored]] = field(default_factory=list)
+    """Without their values, and where those are."""
+
+
+class Grids:
+    """What some gridded files hold for some sites."""
+
+    def __init__(self, paths: Sequence[Path], options: ReadOptions, sites: Sequence[Site]) -> None:
+        self.sites = frozenset(sites)
+        self._options, self._spool = options, Spool()
+        self._cells: dict[tuple[bytes, bytes], GridCells] = {}
+        self._files = {path: self._open(path) for path in paths}
+
+    def __contains__(self, path: Path) -> bool:
+        return path in self._files
+
+    def reading(self, path: Path, site: Site) -> Reading:
+        file, cells = self._files[path], self._files[path].cells
+        reading = Reading("NetCDF", str(path), labels=file.labels, location=cells.centre(site))
+        if None in site and not math.isnan(cells.spacing_deg):
+            reading.deferred_error = (
+                f"{path} covers {cells.extent}. Choose a cell with --latitude and --longitude."
+            )
+        elif cells.is_off(site):
+            reading.deferred_error = (
+                f"{path} covers {cells.extent}, which leaves out {site[0]:g}, {site[1]:g}. Correct "
+                "the coordinates, or download the area around them."
+            )
+        elif cells.is_beyond_edge(site) and file.is_first:
+            reading.notes.append(
+                f"{path}: {site[0]:g}, {site[1]:g} lies just outside the grid, and takes the cell "
+                f"at {reading.location.latitude}, {reading.location.longitude}."
+            )
+        index = cells.index(site)
+        for column, stored in file.columns:
+            values = self._spool.series(stored, index)[file.dated]
+            if len(values) and not stored.has_values[index] and not reading.deferred_error:
+                reading.notes.append(
+                    f"{path}: {column.label} is empty in the nearest cell. ERA5-Land and AgERA5 "
+                    "have no values over water; move the coordinates inland."
+                )
+            reading.columns.append(replace(column, values=values))
+        return reading
+
+    def why_off(self, site: Site) -> str:
+        """The rest of a sentence that starts with the site's name; empty if it is on every grid."""
+        for path, file in self._files.items():
+            if file.is_first and file.cells.is_off(site):
+                return f"lies off the grid of {path.name}, which covers {file.cells.extent}"
+        return ""
+
+    def why_empty(self, site: Site) -> str:
+        """Likewise, if its cell has no rain or no temperature at any time."""
+        has_values: dict[Quantity, bool] = {}
+        where = {}
+        for path, file in self._files.items():
+            for column, stored in file.columns:
+                known = bool(stored.has_values[file.cells.index(site)])
+                has_values[column.quantity] = has_values.get(column.quantity, False) or known
+                where[column.quantity] = path
+        needed: list[Quantity] = ["rain"]
+        if not has_values.get("temperature"):
+            needed += ["tmin", "tmax", *(() if has_values.get("tmax") else ["temperature"])]
+        for quantity in needed:
+            if has_values.get(quantity) is False:
+                return f"lies on a cell of {where[quantity].name} that has no data"
+        return ""
+
+    def _open(self, path: Path) -> _File:
+        import xarray as xr
+
+        engine, kind = ("zarr", "Zarr store") if is_zarr(path) else ("netcdf4", "NetCDF file")
+        if engine == "zarr":
+            require("zarr", f"Reading {path.name}")
+        try:
+            with (
+                warnings.catch_warnings(action="ignore"),  # about attributes that aren't used
+                xr.open_dataset(path, engine=engine, decode_timedelta=False, cache=False) as grid,
+            ):
+                _refuse_cut_short(path, grid)
+                return self._read(grid, str(path))
+        except _DAMAGE:
+            raise InputError(f"{path} is a damaged {kind}. Download it again.") from None
+
+    def _read(self, grid: "xr.Dataset", source: str) -> _File:
+        time, latitude, longitude = _axes(grid, source)
+        north, east = (np.atleast_1d(one.to_numpy()).astype(float) for one in (latitude, longitude))
+        axes = north.tobytes(), east.tobytes()
+        if is_first := axes not in self._cells:
+            self._cells[axes] = GridCells(north, east, list(self.sites))
+        cells = self._cells[axes]
+        times = time.to_numpy().astype("datetime64[s]").ravel()
+        hourly = bool((np.abs(np.diff(times)) < np.timedelta64(23, "h")).any())  # so in UTC
+        file = _File([str(name) for name in grid.data_vars], cells, ~np.isnat(times), is_first)
+        times = times[file.dated]
+        for name in file.labels:
+            if not (quantity := _quantity(name, self._options)):
+                continue
+            variable = grid[name]
+            dims = _dimensions(variable, time, latitude, longitude, source)
+            unit = str(variable.attrs["units"]) if "units" in variable.attrs else None
+            utc = hourly or name in _ERA5_PERIODS or name == "t2m"
+            grid_deg = None
+            if name in _ERA5_PERIODS:
+                stated_deg = variable.attrs.get("GRIB_iDirectionIncrementInDegrees")
+                grid_deg = cells.spacing_deg if stated_deg is None else float(stated_deg)
+            column = Column(quantity, name, source, unit, times, np.empty(0), utc, grid_deg)
+            file.columns.append((column, self._spool.add(variable.variable, dims, cells.cells)))
+        return file
 
 
 def _refuse_cut_short(path: Path, grid: "xr.Dataset") -> None:
     """The library reads the lost end of a classic file as zeros, which unpack to likely values."""
-    classic = read_start(path, 3) == b"CDF"
+    classic = path.is_file() and read_start(path, 3) == b"CDF"
     stored = sum(
         variable.size * np.dtype(variable.encoding.get("dtype", "i1")).itemsize
         for variable in grid.variables.values()
@@ -59,7 +181,13 @@ def _refuse_cut_short(path: Path, grid: "xr.Dataset") -> None:
         raise InputError(f"{path} is cut short. Download it again.")
 
 
-def _read_cell(grid: "xr.Dataset", source: str, options: ReadOptions, site: Location) -> Reading:
+def _quantity(name: str, options: ReadOptions) -> Quantity | None:
+    heading = heading_of(name, options)
+    quantity = next((q for q in QUANTITIES if heading and q == heading.role), None)
+    return quantity or _ERA5_PERIODS.get(name) or _AGERA5.get(name)
+
+
+def _axes(grid: "xr.Dataset", source: str) -> tuple["xr.DataArray", ...]:
     time, latitude, longitude = (
         _axis(grid, names, source)
         for names in (("valid_time", "time", "date"), ("latitude", "lat"), ("longitude", "lon"))
@@ -69,86 +197,35 @@ def _read_cell(grid: "xr.Dataset", source: str, options: ReadOptions, site: Loca
             f"{source}: '{time.name}' isn't up to {limits.ROWS:,} times of the ordinary calendar. "
             "Download hourly ERA5 or daily AgERA5."
         )
-    reading = Reading("NetCDF", source, labels=[str(name) for name in grid.data_vars])
-    cell, spacing_deg = _nearest(latitude, longitude, site, reading)
-    times = time.to_numpy().astype("datetime64[s]").ravel()
-    dated = ~np.isnat(times)
-    hourly = bool((np.abs(np.diff(times)) < np.timedelta64(23, "h")).any())  # so in UTC
-    for name in reading.labels:
-        heading = heading_of(name, options)
-        quantity = next((q for q in QUANTITIES if heading and q == heading.role), None)
-        quantity = quantity or _ERA5_PERIODS.get(name) or _AGERA5.get(name)
-        if quantity is None:
-            continue
-        variable = grid[name].isel(cell, missing_dims="ignore")
-        values = _series(variable, time, source)[dated]
-        if len(values) and np.isnan(values).all() and not reading.deferred_error:
-            reading.notes.append(
-                f"{source}: {name} is empty in the nearest cell. ERA5-Land and AgERA5 have no "
-                "values over water; move the coordinates inland."
-            )
-        unit = str(variable.attrs["units"]) if "units" in variable.attrs else None
-        utc = hourly or name in _ERA5_PERIODS or name == "t2m"
-        grid_deg = None
-        if name in _ERA5_PERIODS:
-            grid_deg = float(variable.attrs.get("GRIB_iDirectionIncrementInDegrees", spacing_deg))
-        column = Column(quantity, name, source, unit, times[dated], values, utc, grid_deg)
-        reading.columns.append(column)
-    return reading
-
-
-def _axis(grid: "xr.Dataset", names: tuple[str, ...], source: str) -> "xr.DataArray":
-    for name in names:
-        if name in grid.variables:
-            return grid[name]
-    raise InputError(f"{source} has no {' or '.join(names)}, so it isn't ERA5 or AgERA5 weather.")
-
-
-def _nearest(
-    latitude: "xr.DataArray", longitude: "xr.DataArray", site: Location, reading: Reading
-) -> tuple[dict[str, int], float]:
-    """The cell's indices and the grid's spacing."""
     if max(latitude.ndim, longitude.ndim) > 1 or (
         latitude.size > 1 and latitude.dims == longitude.dims
     ):
-        raise InputError(f"{reading.source} isn't on a grid of latitudes and longitudes.")
-    north, east = (np.atleast_1d(axis.to_numpy()).astype(float) for axis in (latitude, longitude))
-    extent = (
-        f"{reading.source} covers latitudes {north.min():g} to {north.max():g} and longitudes "
-        f"{east.min():g} to {east.max():g}"
-    )
-    steps = np.abs(np.concatenate([np.diff(north), np.diff(east)]))
-    spacing_deg = float(np.median(steps)) if len(steps) else math.nan
-    row = column = 0
-    if site.latitude is not None and site.longitude is not None:
-        to_north = np.abs(north - site.latitude)
-        to_east = np.abs((east - site.longitude + 180) % 360 - 180)  # grids may run from 0 to 360
-        row, column = int(to_north.argmin()), int(to_east.argmin())
-        if max(to_north[row], to_east[column]) > (spacing_deg if len(steps) else _LONE_CELL_DEG):
-            reading.deferred_error = (
-                f"{extent}, which leaves out {site.latitude:g}, {site.longitude:g}. Correct the "
-                "coordinates, or download the area around them."
-            )
-    elif len(steps):
-        reading.deferred_error = f"{extent}. Choose a cell with --latitude and --longitude."
-    reading.location = known_location(round(north[row], 4), round(east[column], 4) or 360, None)
-    indices = ((latitude, row), (longitude, column))
-    return {str(axis.dims[0]): index for axis, index in indices if axis.ndim}, spacing_deg
+        raise InputError(f"{source} isn't on a grid of latitudes and longitudes.")
+    return time, latitude, longitude
 
 
-def _series(variable: "xr.DataArray", time: "xr.DataArray", source: str) -> Floats:
+def _axis(grid: "xr.Dataset", names: tuple[str, ...], source: str) -> "xr.DataArray":
+    spellings = {str(name).lower(): name for name in grid.variables}  # IMD's are in capitals
+    for name in names:
+        if name in spellings:
+            return grid[name if name in grid.variables else spellings[name]]
+    raise InputError(f"{source} has no {' or '.join(names)}, so it isn't ERA5 or AgERA5 weather.")
+
+
+def _dimensions(
+    variable: "xr.DataArray",
+    time: "xr.DataArray",
+    latitude: "xr.DataArray",
+    longitude: "xr.DataArray",
+    source: str,
+) -> Dimensions:
     for name, size in variable.sizes.items():
-        if name not in (*time.dims, "expver") and size > 1:
+        if name not in (*time.dims, *latitude.dims, *longitude.dims, "expver") and size > 1:
             raise InputError(
                 f"{source}: {variable.name} has {size} values of '{name}' at each time. Download "
                 "the reanalysis at the surface, not an ensemble or levels."
             )
-    if "expver" in variable.dims:
-        # The old layout has final (1) and preliminary (5) data, each empty where the other isn't.
-        final, *others = (part for _, part in variable.load().groupby("expver"))
-        variable = final.squeeze("expver", drop=True)
-        for other in others:
-            variable = variable.fillna(other.squeeze("expver", drop=True))
-    values = variable.transpose(*time.dims, ...).to_numpy().reshape(time.size)
-    # By way of text, a 32-bit 284.05 stays 284.05 instead of 284.04998779.
-    return np.asarray((values.astype(str) if values.dtype == np.float32 else values).astype(float))
+    north = str(latitude.dims[0]) if latitude.size > 1 else "one latitude"
+    east = str(longitude.dims[0]) if longitude.size > 1 else "one longitude"
+    versions = variable["expver"].to_numpy().argsort() if "expver" in variable.dims else [0]
+    return Dimensions(north, east, tuple(map(str, time.dims)), tuple(map(int, versions)))
