@@ -1,7 +1,5 @@
 """Checking an experiment, and running it now or on a schedule."""
 
-import math
-from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,9 +8,8 @@ from typing import TYPE_CHECKING
 from agrischolar import telemetry
 from agrischolar.api import DEMO, Names
 from agrischolar.api.language_model import with_model
-from agrischolar.backtesting.prepare import Prepared, prepare
-from agrischolar.backtesting.season_run import SeasonJob
-from agrischolar.backtesting.trial_seasons import trial_warnings
+from agrischolar.backtesting.prepare import prepare
+from agrischolar.backtesting.work_estimate import WorkEstimate
 from agrischolar.config.engines import TWIN
 from agrischolar.config.experiment import Experiment, ExperimentSource, Years, load_experiment
 from agrischolar.engines.registry import make_engine, with_engine
@@ -147,7 +144,7 @@ def _run(
 ) -> "BacktestResult":
     from agrischolar.flows.driver.run import run_backtest
 
-    prepared = prepare_in(Path(out), experiment)
+    prepared = prepare_in(Path(out), experiment, progress)
     prepared = replace(prepared, warnings=(*warnings, *prepared.warnings))
     if on_start:
         on_start(outline(prepared), prepared.warnings)
@@ -162,6 +159,7 @@ def check(
     variants: Names | None = None,
     regions: Names | None = None,
     years: Years | None = None,
+    progress: bool = False,
 ) -> CheckReport:
     """Validate every input, simulate one season of each kind of field, and estimate the work.
 
@@ -171,6 +169,7 @@ def check(
         variants: Only these variants or presets, as for `backtest`.
         regions: Only these regions.
         years: These sowing years.
+        progress: Whether to print how far it has come.
 
     Returns:
         The estimate, with any warnings.
@@ -178,43 +177,21 @@ def check(
     Raises:
         InputError: For the input that `backtest` would refuse, or a field that gives no result.
     """
-    prepared = prepare(load_experiment(config).select(variants, regions, years))
-    seasons = len(prepared.jobs)
-    by_engine: dict[int, list[SeasonJob]] = defaultdict(list)
-    for job in prepared.jobs:
-        by_engine[id(job.engine)].append(job)
-    simulations, engine_s, warnings = 0, 0.0, list(prepared.warnings)
-    for jobs in by_engine.values():
-        engine, (launches, count) = jobs[0].engine, _count_work(prepared, jobs)
-        simulations += count
-        engine_s += engine.estimate_seconds(launches, count)
-        warnings += trial_warnings(jobs, engine)
+    experiment = load_experiment(config).select(variants, regions, years)
+    estimate = WorkEstimate(len(experiment.regions))
+    prepared = prepare(experiment, estimate.add, progress)
+    simulations, engine_s = estimate.totals(prepared.advised_by)
+    seasons = experiment.season_count
     return CheckReport(
         engine_version=prepared.engine_version,
         seasons=seasons,
         simulations=simulations,
         cpu_seconds=_START_UP_S + _OVERHEAD * engine_s,
-        warnings=tuple(dict.fromkeys(warnings)),
+        warnings=tuple(dict.fromkeys([*prepared.warnings, *estimate.trial_warnings()])),
         outline=outline(prepared),
         workers=min(Placement.choose(workers, None, None).local_workers, seasons),
         asks_model=prepared.model_setup is not None,
     )
-
-
-def _count_work(prepared: Prepared, jobs: list[SeasonJob]) -> tuple[int, int]:
-    """Launches of the simulator, and simulations."""
-    fits = {twin.fingerprint: twin for job in jobs if (twin := job.twin())}.values()
-    simulations = sum(fit.expected_simulations for fit in fits)
-    launches = sum(2 * len(fit.seasons) for fit in fits)
-    for job in jobs:
-        if job.sowing_choice:
-            simulations += job.sowing_choice.simulations
-            launches += len(job.sowing_choice.options)
-        weeks = 0 if job.key in prepared.advised_by else job.world.season.decisions
-        weekly = [job.expected_simulations(week) for week in range(weeks)]
-        simulations += 1 + sum(weekly)
-        launches += 1 + sum(2 + math.ceil(count / job.variant.search.batch) for count in weekly)
-    return launches, simulations
 
 
 def deploy(

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date
+from itertools import islice
 
 from agrischolar.backtesting.world import World
 from agrischolar.config.cultivar import build_cultivar
@@ -21,13 +22,13 @@ from agrischolar.farm.field import Climate, Field
 from agrischolar.farm.operation import Practice
 from agrischolar.policies.season import Season
 from agrischolar.seeds import derive_seed
-from agrischolar.weather.analogs import SeasonDates, analog_pool, features_start
+from agrischolar.weather.analogs import SeasonDates, features_start, whole_years
 from agrischolar.weather.changing import changed_days, with_spells
 from agrischolar.weather.issued import IssuedForecasts
 from agrischolar.weather.oni import Oni
 from agrischolar.weather.onset import climate_before, sowing_date
 from agrischolar.weather.record import DAY, Weather
-from agrischolar.weather.solar import clear_sky_mj_m2
+from agrischolar.weather.solar import ClearSky
 from agrischolar.weather.winter import with_winter_settled
 
 
@@ -49,7 +50,7 @@ def build_world(
     name = f"{region.name} {year}"
     window_start, window_end = region.sowing.window(year)
     start = window_start - region.initial.days_before_sowing * DAY
-    clear_sky = clear_sky_mj_m2(build_site(region))
+    clear_sky = ClearSky(build_site(region))
     seed, record, changed = derive_seed(experiment.seed, region.name, year), weather, None
     if not (change and change.generated):
         require_weather(weather, start, window_end, name)
@@ -158,7 +159,8 @@ def check_advisable(world: World, name: str, variant: Variant) -> None:
                 f"{name}: the ONI table lacks the value published by {day}. Use a newer table, "
                 "or set `oni: none`."
             )
-    pool = analog_pool(weather, world.oni, season.dates, settings)
+    needed = max(settings.min_years, variant.analogs)
+    pool = list(islice(whole_years(weather, world.oni, season.dates, settings), needed))
     if len(pool) < settings.min_years:
         raise InputError(
             f"{name}: too few earlier years for analogs. The record, from {world.truth.start}, "

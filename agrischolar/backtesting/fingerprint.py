@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 from agrischolar.config.base import Section
 from agrischolar.weather.record import Weather
+from agrischolar.weather.solar import ClearSky
 
 METHOD_VERSION = 1
 """Raise this with any change of code or default that changes a result."""
@@ -25,6 +26,8 @@ def _plain(value: Any) -> Any:
     # Values at their default are left out, so a release that adds a setting redoes nothing.
     if isinstance(value, Weather):
         return value.digest
+    if isinstance(value, ClearSky):
+        return list(value)
     if isinstance(value, Section):
         return value.fingerprinted()
     if isinstance(value, BaseModel):

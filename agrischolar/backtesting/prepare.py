@@ -1,27 +1,30 @@
 """From an experiment to its seasons, refusing all bad input before anything is simulated."""
 
 import dataclasses
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from agrischolar.agents.session import ModelSetup
 from agrischolar.backtesting.build_world import refusals_from
 from agrischolar.backtesting.field_warnings import field_warnings, named
 from agrischolar.backtesting.fingerprint import fingerprint
+from agrischolar.backtesting.job_file import JobFile, Jobs
 from agrischolar.backtesting.records import SeasonKey
-from agrischolar.backtesting.region_worlds import RegionWorlds, scenario_views
+from agrischolar.backtesting.region_worlds import RegionSeason, RegionWorlds, scenario_views
 from agrischolar.backtesting.season_run import SeasonJob
 from agrischolar.backtesting.sensors import check_costs, check_sensors
 from agrischolar.backtesting.world import World
 from agrischolar.config.experiment import Experiment, ExperimentSource, load_experiment
+from agrischolar.config.region import Region
 from agrischolar.config.uncertainty import Uncertainty
 from agrischolar.config.variant import Variant
 from agrischolar.engines.base import Engine
 from agrischolar.engines.operations import field_notes
 from agrischolar.engines.registry import installed_version, make_engine
 from agrischolar.errors import InputError
+from agrischolar.logs import counting
 from agrischolar.plugins import source_hashes
 from agrischolar.policies.registry import needs, policy_class
 from agrischolar.policies.twin_fit.source import fit_identity
@@ -36,7 +39,8 @@ class Prepared:
     experiment: Experiment
     engine: Engine
     engine_version: str
-    jobs: tuple[SeasonJob, ...]
+    regions: Mapping[str, Jobs]
+    """Each one's seasons, without the language model, which `jobs_of` adds."""
     model_setup: ModelSetup | None
     inputs: dict[str, Any]
     """Hashes and repairs, for the manifest."""
@@ -46,41 +50,60 @@ class Prepared:
     engines: dict[str, tuple[str, str]] = dataclasses.field(default_factory=dict)
     """Each scenario's version of its engine, and a hash that names that engine exactly."""
 
+    def jobs_of(self, region: str) -> Jobs:
+        jobs, setup = self.regions[region], self.model_setup
+        if setup is None:
+            return jobs
+        return tuple(
+            replace(job, model_setup=setup) if needs(job.variant).model_calls else job
+            for job in jobs
+        )
+
+    @cached_property
+    def jobs(self) -> Jobs:
+        """All of them at once, which a large backtest has no room for."""
+        return tuple(job for region in self.regions for job in self.jobs_of(region))
+
     @cached_property
     def fingerprints(self) -> dict[SeasonKey, str]:
         model_setup = self.model_setup and fingerprint(self.model_setup.shapes_results)
-        shared: dict[int, str] = {}  # a scenario's variants share their world
-        for job in self.jobs:
-            if id(job.world) not in shared:
-                _, engine = self.engines[job.key.scenario]
-                shared[id(job.world)] = _world_fingerprint(job.world, engine)
-        references = {reference for job in self.jobs for reference in job.variant.plugins}
+        references = {name for variant in self.experiment.variants for name in variant.plugins}
         code = {reference: source_hashes(reference) for reference in references}
+        twin_identity = cache(fit_identity)
         fingerprints = {}
-        for job in self.jobs:
-            # The skills count by their text, in the policy's inputs, and not by their file's path.
-            variant = job.variant.model_copy(update={"skills": None})
-            parts: list[Any] = [shared[id(job.world)], variant, job.model_setup and model_setup]
-            for reference in job.variant.plugins:
-                parts += code[reference]
-            parts += [part for part in (job.sowing_rule, job.policy_inputs) if part is not None]
-            if job.twin_sowing_rule:
-                parts += [job.twin_sowing_rule, fit_identity(job.world.season.field.crop)]
-            if choice := job.sowing_choice:
-                parts.append([option.rule for option in choice.options])
-                parts += [_world_fingerprint(world, "") for world in choice.worlds]
-            fingerprints[job.key] = fingerprint(*parts)
+        for region in self.regions:
+            shared: dict[int, str] = {}  # a scenario's variants share their world
+            for job in self.jobs_of(region):
+                if id(job.world) not in shared:
+                    _, engine = self.engines[job.key.scenario]
+                    shared[id(job.world)] = _world_fingerprint(job.world, engine)
+                # The skills count by their text, in the policy's inputs, and not by their path.
+                variant = job.variant.model_copy(update={"skills": None})
+                parts: list[Any] = [shared[id(job.world)], variant, job.model_setup and model_setup]
+                for reference in job.variant.plugins:
+                    parts += code[reference]
+                parts += [part for part in (job.sowing_rule, job.policy_inputs) if part is not None]
+                if job.twin_sowing_rule:
+                    parts += [job.twin_sowing_rule, twin_identity(job.world.season.field.crop)]
+                if choice := job.sowing_choice:
+                    parts.append([option.rule for option in choice.options])
+                    parts += [_world_fingerprint(world, "") for world in choice.worlds]
+                fingerprints[job.key] = fingerprint(*parts)
         return fingerprints
 
     @cached_property
-    def _by_scenario(self) -> dict[str, Experiment]:
-        return {one.name: self.experiment.under(one) for one in self.experiment.scenarios}
+    def _by_scenario(self) -> dict[str, tuple[Experiment, dict[str, Region]]]:
+        views = {one.name: self.experiment.under(one) for one in self.experiment.scenarios}
+        return {
+            name: (view, {region.name: region for region in view.regions})
+            for name, view in views.items()
+        }
 
     def parameters(self, job: SeasonJob) -> dict[str, Any]:
         """All the settings of one season, for the trackers."""
-        experiment, key = self._by_scenario[job.key.scenario], job.key
-        region = next(region for region in experiment.regions if region.name == key.region)
-        field = job.world.season.field
+        key, field = job.key, job.world.season.field
+        experiment, regions = self._by_scenario[key.scenario]
+        region = regions[key.region]
         variant = job.variant
         used = {"preset", "options", *variant.definition.settings, *variant.model_fields_set}
         choice = variant.choose
@@ -105,7 +128,10 @@ class Prepared:
         }
 
 
-def prepare(experiment: Experiment) -> Prepared:
+def prepare(
+    experiment: Experiment, keep: Callable[[str, Jobs], None] | None = None, progress: bool = False
+) -> Prepared:
+    """Each region's seasons are given to `keep` as they are made, or else are held in memory."""
     engine = make_engine(experiment)
     engine_version = installed_version(engine, experiment)
     variants = [experiment.resolved(variant) for variant in experiment.variants]
@@ -126,58 +152,44 @@ def prepare(experiment: Experiment) -> Prepared:
             inputs.setdefault("judges", {})[view.name] = view.judges.version
             warnings += getattr(view.judges.engine, "notes", tuple)()
 
-    jobs = []
-    doubts: list[tuple[str, str]] = []
+    held: dict[str, Jobs] = {}
+    doubts: dict[tuple[str, str], None] = {}
     advised_by: dict[SeasonKey, SeasonKey] = {}
-    for index in range(len(experiment.regions)):
-        worlds = RegionWorlds(experiment, index, variants, oni)
+    for index in counting(range(len(experiment.regions)), "regions checked", progress):
+        worlds, jobs = RegionWorlds(experiment, index, variants, oni), []
         for season in worlds.seasons(views):
-            view, region, world = season.view, season.region, season.world
-            warnings += _other_cultivar(world, view.name)
-            field = world.season.field
+            view, region, field = season.view, season.region, season.world.season.field
+            warnings += _other_cultivar(season.world, view.name)
             notes = (*field_warnings(region, field), *field_notes(view.engine, field))
-            doubts += [(region.name, text) for text in notes]
+            doubts |= dict.fromkeys((region.name, text) for text in notes)
             for variant in variants:
-                key = SeasonKey(region.name, season.year, view.name, variant.name)
-                job = SeasonJob(
-                    key, world, variant, view.engine, policy_inputs=policy_inputs[key.variant]
-                )
-                if needs(variant).earlier_seasons:
-                    job = replace(job, sowing_rule=region.sowing, engine_key=view.engine_key)
-                if needs(variant).twin:
-                    job = replace(job, twin_sowing_rule=region.sowing, engine_key=view.engine_key)
-                if variant.choose:
-                    job = replace(job, sowing_choice=season.choices[variant.name])
-                jobs.append(job)
-                if variant.readings.chosen:
-                    with refusals_from(f"{region.name} {season.year}, {variant.name}"):
-                        check_sensors(world, variant.readings, view.engine)
+                jobs.append(job := _job(season, variant, policy_inputs[variant.name]))
                 # A ceiling plans on the judge's own field, and a sensor reads it.
                 sees_judge = variant.has_role("ceiling") or variant.readings.chosen
                 if season.advised_in != view.name and not sees_judge:
-                    advised_by[key] = key._replace(scenario=season.advised_in)
-        warnings += worlds.warnings
+                    advised_by[job.key] = job.key._replace(scenario=season.advised_in)
+        warnings += dict.fromkeys(worlds.warnings)
         for kind, sources in worlds.inputs.items():
             inputs.setdefault(kind, {}).update(sources)
+        (keep or held.__setitem__)(experiment.regions[index].name, tuple(jobs))
 
-    warnings += named(doubts) + _unused_uncertainty(jobs, variants)
+    regions = [region for view in views for region in view.experiment.regions]
+    warnings += named(doubts) + _unused_uncertainty(regions, variants)
     for variant in variants:
-        check_costs(variant, {job.world.season.prices.currency for job in jobs})
+        check_costs(variant, {region.prices.currency for region in regions})
 
     model_setup = None
     asking = {variant.name for variant in variants if needs(variant).model_calls}
     _try_policies(job for job in jobs if job.key.variant not in asking)
     # Last, so that a slip in the file doesn't wait for a model to download.
     if experiment.agents.preseason_chooses or asking:
-        crops = [region.crop for view in views for region in view.experiment.regions]
+        crops = [region.crop for region in regions]
         model_setup = ModelSetup.load(
             experiment.llm, experiment.knowledge, experiment.agents, crops
         )
-        jobs = [
-            replace(job, model_setup=model_setup) if job.key.variant in asking else job
-            for job in jobs
-        ]
-        _try_policies(job for job in jobs if job.model_setup)
+        _try_policies(
+            replace(job, model_setup=model_setup) for job in jobs if job.key.variant in asking
+        )
         warnings += model_setup.library.notes
         inputs |= {
             "model": model_setup.identity,
@@ -187,15 +199,31 @@ def prepare(experiment: Experiment) -> Prepared:
     unique = tuple(dict.fromkeys(warnings))
     engines = {view.name: (view.engine_version, view.engine_key) for view in views}
     return Prepared(
-        experiment,
-        engine,
-        engine_version,
-        tuple(jobs),
-        model_setup,
-        inputs,
-        unique,
-        advised_by,
-        engines,
+        experiment, engine, engine_version, held, model_setup, inputs, unique, advised_by, engines
+    )
+
+
+def prepare_on_disk(experiment: Experiment, progress: bool = False) -> Prepared:
+    """For a backtest, which takes its seasons a region at a time."""
+    file = JobFile()
+    return replace(prepare(experiment, file.__setitem__, progress), regions=file)
+
+
+def _job(season: RegionSeason, variant: Variant, policy_inputs: Any) -> SeasonJob:
+    view, region, wanted = season.view, season.region, needs(variant)
+    if variant.readings.chosen:
+        with refusals_from(f"{region.name} {season.year}, {variant.name}"):
+            check_sensors(season.world, variant.readings, view.engine)
+    return SeasonJob(
+        SeasonKey(region.name, season.year, view.name, variant.name),
+        season.world,
+        variant,
+        view.engine,
+        sowing_rule=region.sowing if wanted.earlier_seasons else None,
+        engine_key=view.engine_key if wanted.earlier_seasons or wanted.twin else "",
+        policy_inputs=policy_inputs,
+        sowing_choice=season.choices.get(variant.name),
+        twin_sowing_rule=region.sowing if wanted.twin else None,
     )
 
 
@@ -246,8 +274,8 @@ def _unused_texts(variants: list[Variant]) -> list[str]:
     return warnings
 
 
-def _unused_uncertainty(jobs: list[SeasonJob], variants: list[Variant]) -> list[str]:
-    given = any(job.world.season.uncertainty != Uncertainty() for job in jobs)
+def _unused_uncertainty(regions: list[Region], variants: list[Variant]) -> list[str]:
+    given = any(region.uncertainty != Uncertainty() for region in regions)
     if not given or any(needs(variant).uncertainty for variant in variants):
         return []
     return ["`uncertainty` isn't used, because no variant draws members from it. Add `robust`."]

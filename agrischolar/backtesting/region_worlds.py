@@ -26,12 +26,15 @@ from agrischolar.config.weather import ForecastSettings
 from agrischolar.engines.base import Engine
 from agrischolar.engines.registry import engine_identity, installed_version, make_engine
 from agrischolar.errors import InputError
+from agrischolar.farm.field import Field
 from agrischolar.policies.registry import needs
 from agrischolar.weather.issued import IssuedForecasts
 from agrischolar.weather.load import load_weather
 from agrischolar.weather.oni import Oni
 from agrischolar.weather.readers.reading import Location
 from agrischolar.weather.record import Weather
+
+_OF_THE_YEAR = ("start_date", "sowing_date", "climate")
 
 
 @dataclass(frozen=True)
@@ -108,6 +111,8 @@ class RegionWorlds:
         self._most_analogs = max(variants, key=lambda variant: variant.analogs)
         self._records: dict[object, Weather] = {}
         self._archives: dict[object, IssuedForecasts] = {}
+        self._checked: dict[str, Field] = {}
+        self._last_year = max(experiment.regions[index].years)
         self.warnings: list[str] = []
         self.inputs: dict[str, dict[str, Any]] = {"weather": {}}
 
@@ -205,10 +210,23 @@ class RegionWorlds:
     def _ready(self, world: World, view: ScenarioView, year: int, sources: _Sources) -> World:
         name = self._experiment.regions[self._index].name
         with refusals_from(name):
-            view.engine.check(world.season.field)
+            self._check_field(view, world.season.field, year)
             world.season.check(view.engine)
         check_advisable(world, f"{name} {year}", self._most_analogs)
         return with_issued_forecasts(world, sources.archive)
+
+    def _check_field(self, view: ScenarioView, field: Field, year: int) -> None:
+        """A field that differs from a checked one only in its year is passed, unless it is the last.
+
+        An engine's limits on dates show in a region's first year or its last.
+        """
+        checked = self._checked.get(view.name)
+        if checked and year != self._last_year:
+            own_year = {name: getattr(field, name) for name in _OF_THE_YEAR}
+            if field.start_date > checked.start_date and replace(checked, **own_year) == field:
+                return
+        view.engine.check(field)
+        self._checked[view.name] = field
 
     def _choice(
         self, variant: Variant, usual: World, view: ScenarioView, year: int, sources: _Sources

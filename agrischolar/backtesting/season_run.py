@@ -1,9 +1,10 @@
 """One season of a backtest: the weekly loop, then the replay on the true weather."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, cast
 
 from agrischolar.advisory.records import WeekRecord
 from agrischolar.advisory.step import issued_plan, step
@@ -74,12 +75,47 @@ class SeasonJob:
         inputs, twin = self.policy_inputs, self.twin()
         return make_policy(PolicyContext(self.variant, inputs, model, earlier_seasons, truth, twin))
 
-    def expected_simulations(self, week: int) -> int:
-        """Roughly, for one round of that decision: fewer where candidates repeat."""
+    def expected_simulations(self) -> list[int]:
+        """Roughly, for one round of each decision: fewer where candidates repeat."""
         season, policy = self.world.season, policy_class(self.variant)
         years_on_record = season.dates.window_start.year - self.world.truth.start.year
-        week = min(math.ceil(week * season.decision_days / 7), season.weeks - 1)
-        return policy.expected_simulations(self.variant, week, season.weeks, years_on_record)
+        weeks = (
+            min(math.ceil(decision * season.decision_days / 7), season.weeks - 1)
+            for decision in range(season.decisions)
+        )
+        return [
+            policy.expected_simulations(self.variant, week, season.weeks, years_on_record)
+            for week in weeks
+        ]
+
+
+def twin_fits(jobs: Iterable[SeasonJob]) -> dict[SeasonKey, TwinSource]:
+    """The fit that each season on the twin is expected to use, for planning the work.
+
+    A field's fit changes in few of its years, so the years between two that share one are taken
+    to share it. A season checks that for itself.
+    """
+    series = defaultdict(list)
+    for job in sorted(jobs, key=lambda job: job.key):
+        if job.twin_sowing_rule:
+            series[job.key._replace(year=0)].append(job)
+    fits: dict[SeasonKey, TwinSource] = {}
+
+    def fit_of(job: SeasonJob) -> TwinSource:
+        if job.key not in fits:
+            fits[job.key] = cast(TwinSource, job.twin())
+        return fits[job.key]
+
+    spans = list(series.values())
+    while spans:
+        years = spans.pop()
+        first, last = fit_of(years[0]), fit_of(years[-1])
+        if first.fingerprint == last.fingerprint:
+            fits |= {job.key: first for job in years}
+        elif len(years) > 2:
+            middle = len(years) // 2
+            spans += [years[: middle + 1], years[middle:]]
+    return fits
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,11 @@
 """One simulated season of each kind of field, for what only a simulation shows."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+import dataclasses
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from datetime import date
-from typing import Any
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any
 
 from agrischolar.backtesting.build_world import operation_name
 from agrischolar.backtesting.field_warnings import listed, too_late
@@ -13,56 +15,87 @@ from agrischolar.backtesting.world import World
 from agrischolar.engines.base import Engine, Failure, Job
 from agrischolar.errors import InputError
 from agrischolar.farm.crop import USUAL_DAYS_TO_EMERGE, Phenology
+from agrischolar.farm.field import Field
 from agrischolar.farm.plan import WATER
 from agrischolar.policies.calendar import calendar_plan
-from agrischolar.weather.record import DAY
+from agrischolar.weather.record import DAY, Weather
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MOST_KINDS = 40
+_GROWN = ("sowing_date", "cultivar", "flowering_date", "maturity_date")
 _NEAR_DAYS = 14
 _UNADVISED_DAYS = 21  # a ripening crop needs no more
 
 
-def trial_warnings(jobs: Sequence[SeasonJob], engine: Engine) -> list[str]:
-    """From each kind's calendar in its coolest season. Raises InputError if one has no result."""
-    kinds = defaultdict(list)
-    for job in {id(job.world): job for job in jobs}.values():  # variants share a world
-        kinds[_kind(job.world)].append(job)
-    groups = sorted(kinds.values(), key=len, reverse=True)
-    warnings = []
-    if len(groups) > MOST_KINDS:
-        warnings.append(
-            f"Only the {MOST_KINDS} commonest of {len(groups)} kinds of field were simulated. "
-            "Check the others with --regions."
-        )
-    trials = []
-    for group in groups[:MOST_KINDS]:
-        names = listed(list(dict.fromkeys(job.key.region for job in group)))
-        trials.append((names, min(group, key=lambda job: _mean_temperature_c(job.world))))
-        # A crop may outlast a record that ends within the longest season.
-        shortest = min(group, key=lambda job: _days_of_weather(job.world))
-        if shortest.world.season_weather.end < shortest.world.season.dates.horizon:
-            trials.append(("", shortest))
-    seasons = [_calendar_job(job.world) for _, job in trials]
-    for (names, job), result in zip(trials, engine.simulate(seasons), strict=True):
-        if isinstance(result, Failure):
-            raise InputError(
-                f"{job.key.region} {job.key.year} can't be simulated. {result.message}"
+@dataclass
+class _Kind:
+    coolest: tuple[float, SeasonJob]
+    """With its mean temperature."""
+    shortest: tuple[int, SeasonJob]
+    """With the days of weather that it has."""
+    seasons: int = 0
+    regions: dict[str, None] = dataclasses.field(default_factory=dict)
+
+
+class TrialSeasons:
+    """Of all the seasons that it is given on one engine, it keeps two of each kind."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._kinds: dict[object, _Kind] = {}
+
+    def add(self, jobs: Iterable[SeasonJob]) -> None:
+        for job in {id(job.world): job for job in jobs}.values():  # variants share a world
+            field, weather = job.world.season.field, job.world.season_weather
+            warmth = _mean_temperature_c(field, weather), job
+            length = (weather.end - field.sowing_date).days, job
+            kind = self._kinds.setdefault(_kind(job.world), _Kind(warmth, length))
+            kind.coolest = min(kind.coolest, warmth, key=itemgetter(0))
+            kind.shortest = min(kind.shortest, length, key=itemgetter(0))
+            kind.seasons += 1
+            kind.regions[job.key.region] = None
+
+    def warnings(self) -> list[str]:
+        """From each kind's calendar in its coolest season. Raises InputError if one fails."""
+        kinds = sorted(self._kinds.values(), key=lambda kind: kind.seasons, reverse=True)
+        warnings = []
+        if len(kinds) > MOST_KINDS:
+            warnings.append(
+                f"Only the {MOST_KINDS} commonest of {len(kinds)} kinds of field were simulated. "
+                "Check the others with --regions."
             )
-        if names:
-            warnings += _after_harvest(names, job.world, result.phenology)
-            warnings += [f"{names}: {text}" for text in _timing(job.world, result.phenology)]
-    return list(dict.fromkeys(warnings))
+        trials = []
+        for kind in kinds[:MOST_KINDS]:
+            trials.append((listed(list(kind.regions)), kind.coolest[1]))
+            # A crop may outlast a record that ends within the longest season.
+            shortest = kind.shortest[1]
+            if shortest.world.season_weather.end < shortest.world.season.dates.horizon:
+                trials.append(("", shortest))
+        seasons = [_calendar_job(job.world) for _, job in trials]
+        for (names, job), result in zip(trials, self._engine.simulate(seasons), strict=True):
+            if isinstance(result, Failure):
+                raise InputError(
+                    f"{job.key.region} {job.key.year} can't be simulated. {result.message}"
+                )
+            if names:
+                warnings += _after_harvest(names, job.world, result.phenology)
+                warnings += [f"{names}: {text}" for text in _timing(job.world, result.phenology)]
+        return list(dict.fromkeys(warnings))
 
 
-def late_seasons(jobs: Iterable[SeasonJob], rows: Iterable[Mapping[Any, Any]]) -> list[str]:
-    """One warning for the finished seasons, as rows of seasons.csv, whose crops didn't ripen."""
-    by_key = {job.key: job for job in jobs}
+def late_seasons(jobs: Iterable[SeasonJob], seasons: "pd.DataFrame") -> list[str]:
+    """One warning for the finished `seasons`, as in seasons.csv, whose crops didn't ripen."""
+    ok = seasons[seasons["status"] == "ok"]
+    keys = zip(*(ok[name] for name in SeasonKey._fields), strict=True)
+    grown = dict(zip(keys, zip(*(ok[name] for name in _GROWN), strict=True), strict=True))
     late: dict[str, str] = {}
-    for row in rows:
-        key = SeasonKey(*(row[name] for name in SeasonKey._fields))
-        if row["status"] == "ok" and key in by_key:
-            world = _grown(by_key[key], row)
-            late |= {f"{key.region} {key.year}": text for text in late_season(world, row)}
+    for job in jobs:
+        if job.key in grown:
+            row = dict(zip(_GROWN, grown[job.key], strict=True))
+            texts = late_season(_grown(job, row), row)
+            late |= {f"{job.key.region} {job.key.year}": text for text in texts}
     return [f"{listed(list(late))}: {next(iter(late.values()))}"] if late else []
 
 
@@ -87,22 +120,17 @@ def _kind(world: World) -> object:
     season, field = world.season, world.season.field
     opening = season.dates.window_start
     return (
-        (field.crop, field.cultivar, field.irrigated, season.weeks, str(season.calendar)),
+        (field.crop, field.cultivar, field.irrigated, season.weeks, season.calendar.model_dump_json()),
         (field.operations, field.harvest_days),
         (opening.month, opening.day // 16, round(field.site.latitude / 5)),
         round(field.climate.mean_temperature_c / 2),
     )
 
 
-def _mean_temperature_c(world: World) -> float:
-    field, weather = world.season.field, world.season_weather
+def _mean_temperature_c(field: Field, weather: Weather) -> float:
     last = min(field.sowing_date + field.crop.usual_days_to_maturity * DAY, weather.end)
     season = weather.between(field.sowing_date, last)
     return float((season.tmin_c + season.tmax_c).mean() / 2)
-
-
-def _days_of_weather(world: World) -> int:
-    return (world.season_weather.end - world.season.field.sowing_date).days
 
 
 def _calendar_job(world: World) -> Job:

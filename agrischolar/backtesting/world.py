@@ -1,5 +1,6 @@
 """A season as it really went. Only this holds the true weather."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from agrischolar.advisory.step import KnownWeather
@@ -25,7 +26,7 @@ class World:
     """As recorded. `true_weather` is what the season meets."""
     oni: Oni | None
     forecast: ForecastSettings
-    clear_sky_mj_m2: tuple[float, ...]
+    clear_sky_mj_m2: Sequence[float]
     judge: Judge | None = None
     changed_days: Weather | None = None
     """A weather scenario's. Kept apart, so that a region's seasons still share one record."""

@@ -106,7 +106,7 @@ def check(
         return
     _refuse_flags("an experiment", layout=layout, date=date)
     work = agrischolar.check(
-        config, workers=workers, variants=variants, regions=regions, years=years
+        config, workers=workers, variants=variants, regions=regions, years=years, progress=True
     )
     print(work.outline)
     print_warnings(work.warnings)

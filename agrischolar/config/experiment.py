@@ -182,6 +182,11 @@ class Experiment(Section):
                 repeated = next(name for name in names if names.count(name) > 1)
                 raise ValueError(f"two {kind} are named '{repeated}'; rename one")
 
+    @property
+    def season_count(self) -> int:
+        years = sum(len(region.years) for region in self.regions)
+        return years * len(self.scenarios) * len(self.variants)
+
     def under(self, scenario: Scenario) -> "Experiment":
         """The experiment with that scenario's changes made."""
         engine = scenario.engine or self.engine

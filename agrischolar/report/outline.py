@@ -14,7 +14,7 @@ _MOST_REGIONS_LISTED = 10
 
 def outline(prepared: Prepared) -> str:
     experiment = prepared.experiment
-    seasons = counted(len(prepared.jobs), "season", "d")
+    seasons = counted(experiment.season_count, "season", "d")
     lines = [f"{experiment.name}: {seasons} on {prepared.engine_version}"]
     for region in experiment.regions[:_MOST_REGIONS_LISTED]:
         crop = f"{region.water} {crop_name(region.crop)}"

@@ -4,7 +4,7 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
-from agrischolar.backtesting.prepare import Prepared, prepare
+from agrischolar.backtesting.prepare import Prepared, prepare_on_disk
 from agrischolar.config.experiment import Experiment
 from agrischolar.config.money import DEFAULT_CURRENCY, PAPERS_SOIL_CARBON_PER_KG
 from agrischolar.config.region import Region
@@ -12,13 +12,13 @@ from agrischolar.config.region import Region
 _KEY = "soil_carbon_per_kg"
 
 
-def prepare_in(folder: Path, experiment: Experiment) -> Prepared:
+def prepare_in(folder: Path, experiment: Experiment, progress: bool = False) -> Prepared:
     """The experiment's seasons, as they are to be run in `folder`."""
     if not _charged_soil_carbon_by_default(folder):
-        prepared = prepare(experiment)
+        prepared = prepare_on_disk(experiment, progress)
         return replace(prepared, inputs=prepared.inputs | {"kept_defaults": {}})
     regions = tuple(map(_charging_soil_carbon, experiment.regions))
-    prepared = prepare(experiment.model_copy(update={"regions": regions}))
+    prepared = prepare_on_disk(experiment.model_copy(update={"regions": regions}), progress)
     warnings = prepared.warnings
     if regions != experiment.regions:
         warnings += (

@@ -16,9 +16,12 @@ if TYPE_CHECKING:
 
 def markets(jobs: Iterable["SeasonJob"]) -> list[dict[str, Any]]:
     """Each distinct one. A report can't work them out, since it may lack the crop's file."""
-    found = {}
-    for season in {id(job.world): job.world.season for job in jobs}.values():
+    found, last = {}, None
+    for season in (job.world.season for job in jobs):
         crop, prices, units = season.field.crop, season.prices, season.units
+        if last == (crop, prices, units):
+            continue
+        last = crop, prices, units
         entry = {"crop": crop.name, "currency": prices.currency, "area": units.area}
         stored = entry | {"market": asdict(Market.of(crop, prices, units.grain))}
         found[json.dumps(stored)] = stored

@@ -1,5 +1,6 @@
 """The earlier years that most resemble this one so far (Agri-SCHOLAR, eq. 25-27)."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 
@@ -34,21 +35,23 @@ def analog_pool(
     observed: Weather, oni: Oni | None, dates: SeasonDates, settings: AnalogSettings
 ) -> list[int]:
     """The years whose whole season was on record before this one's sowing."""
-    this_year, pool = dates.window_start.year, []
-    past = observed.before(dates.sowing)
+    return list(whole_years(observed, oni, dates, settings))
+
+
+def whole_years(
+    observed: Weather, oni: Oni | None, dates: SeasonDates, settings: AnalogSettings
+) -> Iterator[int]:
+    """The pool, oldest first, for a caller that needs only a few."""
+    this_year, start = dates.window_start.year, features_start(dates, settings)
     for year in range(max(observed.start.year, settings.first_year or 0), this_year):
-        first, last = (
-            shift_years(day, year - this_year)
-            for day in (features_start(dates, settings), dates.horizon)
-        )
+        first, last = (shift_years(day, year - this_year) for day in (start, dates.horizon))
         # One day more, which a tail needs when only this season has a 29 February.
-        if past.first_missing(first, last + DAY) is not None:
+        if last + DAY >= dates.sowing or observed.first_missing(first, last + DAY) is not None:
             continue
         sowing = shift_years(dates.sowing, year - this_year)
         last_week = sowing + ((last - sowing).days - 1) // 7 * 7 * DAY
         if oni is None or oni.known_throughout(sowing, last_week):
-            pool.append(year)
-    return pool
+            yield year
 
 
 def rank_analogs(

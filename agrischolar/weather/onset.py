@@ -1,6 +1,8 @@
 """The sowing date, and the climate before it."""
 
 from datetime import date
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +10,7 @@ from numpy.typing import NDArray
 from agrischolar.config.sowing import Sowing
 from agrischolar.errors import InputError
 from agrischolar.farm.field import Climate
-from agrischolar.weather.record import DAY, Weather
+from agrischolar.weather.record import DAY, Floats, Weather
 
 
 def sowing_date(weather: Weather, rule: Sowing, year: int) -> date:
@@ -24,8 +26,8 @@ def sowing_date(weather: Weather, rule: Sowing, year: int) -> date:
 
 
 def _rain_suits(weather: Weather, rule: Sowing, day: date) -> bool:
-    spell = weather.between(day - (rule.rain_days - 1) * DAY, day)
-    rain_mm = round(float(spell.rain_mm.sum()), 6)
+    spell = weather.rows(day - (rule.rain_days - 1) * DAY, day)
+    rain_mm = round(float(weather.rain_mm[spell].sum()), 6)
     return rule.rain_mm <= rain_mm < (rule.rain_below_mm or np.inf)
 
 
@@ -41,29 +43,34 @@ def _temperature_suits(weather: Weather, rule: Sowing, day: date) -> bool:
 
 def climate_before(weather: Weather, day: date) -> Climate:
     """From the twelve monthly means of all days before `day`."""
-    past = weather.before(day)
-    if _days_by_month(past).min() < 20:
+    days, sums_c = _monthly_totals(weather, max((day - weather.start).days, 0))
+    if days.min() < 20:
         raise InputError(
             f"The weather must cover every month of the year before {day}, because the "
             f"simulator's soil temperature needs the site's climate; it starts on {weather.start}. "
             "Add earlier weather, which the analog years need too."
         )
-    return climate_on_record(past)
+    return _climate(days, sums_c)
 
 
 def climate_on_record(weather: Weather) -> Climate:
     """From whatever months it has, since a trial often comes with only its own season's."""
-    days, mean_c = _days_by_month(weather), (weather.tmin_c + weather.tmax_c) / 2
-    sums_c = np.bincount(_months(weather), np.nan_to_num(mean_c), minlength=12)
+    return _climate(*_monthly_totals(weather, len(weather)))
+
+
+def _climate(days: Floats, sums_c: Floats) -> Climate:
     monthly_c = sums_c[days > 0] / days[days > 0]
     return Climate(round(float(monthly_c.mean()), 1), round(float(np.ptp(monthly_c)), 1))
 
 
-def _months(weather: Weather) -> NDArray[np.int64]:
-    return weather.dates.astype("datetime64[M]").astype(np.int64) % 12
+def _monthly_totals(weather: Weather, first_days: int) -> tuple[Floats, Floats]:
+    """By month, the days with both temperatures, and the sum of their means."""
+    months, known, mean_c = (column[:first_days] for column in _daily_means(weather))
+    return np.bincount(months, known, minlength=12), np.bincount(months, mean_c, minlength=12)
 
 
-def _days_by_month(weather: Weather) -> NDArray[np.int64]:
-    """Those with both temperatures."""
-    known = ~np.isnan(weather.tmin_c + weather.tmax_c)
-    return np.bincount(_months(weather)[known], minlength=12)
+@lru_cache(maxsize=2)  # a region's years are built one after another
+def _daily_means(weather: Weather) -> tuple[NDArray[Any], ...]:
+    months = weather.dates.astype("datetime64[M]").astype(np.int64) % 12
+    mean_c = (weather.tmin_c + weather.tmax_c) / 2
+    return months, 1.0 * ~np.isnan(mean_c), np.nan_to_num(mean_c)

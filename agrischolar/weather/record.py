@@ -1,6 +1,7 @@
 """A run of daily weather."""
 
 import hashlib
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -68,9 +69,14 @@ class Weather:
 
     def between(self, first: date, last: date) -> "Weather":
         """The days from `first` to `last` inclusive, which must lie within the record."""
-        if first < self.start or last > self.end:
+        return Weather(first, self.values[self.rows(first, last)])
+
+    def rows(self, first: date, last: date) -> slice:
+        """Where those days lie in `values`, for a caller that needs no copy."""
+        start, stop = (first - self.start).days, (last - self.start).days + 1
+        if start < 0 or stop > len(self.values):
             raise ValueError(f"{first} to {last} is outside {self.start} to {self.end}")
-        return Weather(first, self.values[(first - self.start).days : (last - self.start).days + 1])
+        return slice(start, stop)
 
     def before(self, day: date) -> "Weather":
         return Weather(self.start, self.values[: max((day - self.start).days, 0)])
@@ -85,13 +91,17 @@ class Weather:
 
     def first_missing(self, first: date, last: date) -> date | None:
         """The first day in that span that is outside the record or lacks a value."""
-        if first < self.start or first > self.end:
-            return first
         offset = (first - self.start).days
-        gaps = np.isnan(self.values[offset : (last - self.start).days + 1]).any(axis=1)
-        if gaps.any():
-            return first + int(gaps.argmax()) * DAY
-        return self.end + DAY if last > self.end else None
+        if not 0 <= offset < len(self.values):
+            return first
+        gap = self._gaps[bisect_left(self._gaps, offset)]
+        return self.start + gap * DAY if gap <= (last - self.start).days else None
+
+    @cached_property
+    def _gaps(self) -> list[int]:
+        """The rows that lack a value, and the one after the last."""
+        rows = np.flatnonzero(np.isnan(self.values)) // len(VARIABLES)
+        return [*dict.fromkeys(rows.tolist()), len(self)]
 
 
 def join(parts: Sequence[Weather]) -> Weather:

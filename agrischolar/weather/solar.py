@@ -1,6 +1,9 @@
 """Radiation above the atmosphere, under a clear sky, and estimated from sunshine or temperature."""
 
-from functools import cache
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -60,7 +63,30 @@ def hargreaves_mj_m2(
     return np.asarray(share * extraterrestrial_mj_m2(dates, latitude))
 
 
-@cache
+@dataclass(frozen=True, eq=False)
+class ClearSky(Sequence[float]):
+    """A site's `clear_sky_mj_m2`, worked out when it is first read: it costs more than a check."""
+
+    site: Site
+
+    def __getitem__(self, index: Any) -> Any:
+        return clear_sky_mj_m2(self.site)[index]
+
+    def __len__(self) -> int:
+        return 366
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
+        return np.array(clear_sky_mj_m2(self.site), dtype)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and clear_sky_mj_m2(self.site) == tuple(other)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A worker is sent the values, so its own pvlib plays no part.
+        return tuple, (clear_sky_mj_m2(self.site),)
+
+
+@lru_cache(maxsize=64)
 def clear_sky_mj_m2(site: Site) -> tuple[float, ...]:
     """Daily totals for days 1 to 366, by Ineichen and Perez (2002) with pvlib's turbidity."""
     import pandas as pd

@@ -165,7 +165,7 @@ def test_check_counts_launches_so_a_larger_batch_is_quicker(tmp_path, monkeypatc
     apsim = {"executable": str(program(tmp_path / "Models", VERSION))}
     with pytest.raises(InputError, match="APSIM wrote no database"):
         check(experiment_file(tmp_path, engine="apsim", apsim=apsim))
-    monkeypatch.setattr("agrischolar.api.backtests.trial_warnings", lambda *_: [])
+    monkeypatch.setattr("agrischolar.api.backtests.WorkEstimate.trial_warnings", lambda *_: [])
     small, large = (
         check(experiment_file(tmp_path, engine="apsim", apsim=apsim, search={"batch": batch}))
         for batch in (4, 32)
