@@ -22,6 +22,11 @@ def season_task(label: str, assignment: Assignment) -> None:
     run_assignment(label, assignment, week_task)
 
 
+@task(name="chunk", **_OPTIONS)
+def chunk_task(label: str, assignment: Assignment) -> None:
+    run_assignment(label, assignment)
+
+
 @task(name="week", **_OPTIONS)
 def week_task(label: str, advise: Callable[[], T]) -> T:
     return advise()

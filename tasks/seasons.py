@@ -1,73 +1,52 @@
-"""A season on a Dask worker. It sends the driver each week as it ends, and needs no Prefect."""
+"""A chunk of a region's seasons on a Dask worker, one after another. It needs no Prefect."""
 
-import pickle
 import tempfile
 import time
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from distributed import Queue, get_client, get_worker
 
 from agrischolar.advisory.records import WeekRecord
 from agrischolar.agents.session import Replies
-from agrischolar.backtesting.records import ReplyRecord, SeasonRecord
+from agrischolar.backtesting.records import ReplyRecord
 from agrischolar.backtesting.replay import failed_season
 from agrischolar.backtesting.season_run import SeasonJob, run_season
-from agrischolar.engines.twin.fitted import FittedTwin
 from agrischolar.errors import InputError, PassingError, SeasonError
+from agrischolar.results.packing import PackedSeason
 from agrischolar.results.terms import step_noun
 from agrischolar.tasks.cluster.shared_inputs import unpack
-from agrischolar.tasks.cluster.spreading import SpreadEngine
+from agrischolar.tasks.cluster.spreading import IdleWorkers, SpreadEngine
 from agrischolar.tasks.cluster.worker_check import Requirements
+from agrischolar.tasks.messages import Ended, Outbox, SeasonInputs
 
 WeekStep = Callable[[], WeekRecord | None]
-
-
-@dataclass(frozen=True)
-class SeasonInputs:
-    job: SeasonJob
-    finished: list[WeekRecord]
-    replies: dict[str, dict[str, Any]]
+WeekRunner = Callable[[str, WeekStep], WeekRecord | None]
 
 
 class Assignment:
-    """One attempt at a season. Not a dataclass, which Dask and Prefect would walk through."""
+    """One attempt at a chunk. Not a dataclass, which Dask and Prefect would walk through."""
 
-    def __init__(self, channel: str, requirements: Requirements, packed_inputs: bytes) -> None:
+    def __init__(
+        self, channel: str, requirements: Requirements, packed_inputs: bytes, send_every_s: float
+    ) -> None:
         self.requirements, self.packed_inputs = requirements, packed_inputs
         self.channel = channel
         """Names this backtest's queue, shared values and idle workers on the scheduler."""
-
-
-@dataclass(frozen=True)
-class Started:
-    worker: str
-
-
-@dataclass(frozen=True)
-class Ended:
-    season: SeasonRecord
-    may_pass: bool = False
-    """Whether it failed in a way that another attempt might not."""
-
-
-Message = Started | ReplyRecord | FittedTwin | WeekRecord | Ended
-"""A worker sends each to the driver with the key of its Dask task."""
+        self.send_every_s = send_every_s
+        """With 0, each week is sent as it ends."""
 
 
 class _Withdrawn(BaseException):
-    """The driver has gone, or has given the season to another worker."""
+    """The driver has gone, or has given the chunk to another worker."""
 
 
 def run_assignment(
-    label: str,
-    assignment: Assignment,
-    run_week: Callable[[str, WeekStep], WeekRecord | None] = lambda label, step: step(),
+    label: str, assignment: Assignment, run_week: WeekRunner = lambda label, step: step()
 ) -> None:
-    """Raises the season's error, once the driver has been sent it."""
+    """Raises the error of the first season that failed, once the driver has been sent all."""
     assignment.requirements.check()
     worker, client, channel = get_worker(), get_client(), assignment.channel
     task_key = worker.get_current_task()
@@ -83,42 +62,63 @@ def run_assignment(
         stop_if_withdrawn()
         return list(client.get_metadata([channel], {}).get(task_key, ()))
 
-    def send(message: Message) -> None:
+    def put(batch: bytes) -> None:
         stop_if_withdrawn()
-        queue.put(pickle.dumps((task_key, message)))
+        queue.put(batch)
 
-    def advise_and_send(step: WeekStep) -> WeekRecord | None:
+    with closing(Queue(channel, client=client)) as queue:
+        outbox = Outbox(put, str(task_key), assignment.send_every_s)
+        helpers = IdleWorkers(idle_workers, assignment.send_every_s)
+        errors: list[Exception] = []
+        sent_fits: set[str] = set()
+        try:
+            outbox.start(worker.address)
+            chunk: list[SeasonInputs] = unpack(assignment.packed_inputs, client, channel)
+            for inputs in chunk:
+                engine = SpreadEngine(inputs.job.engine, client, assignment.requirements, helpers)
+                job = replace(inputs.job, engine=engine)
+                try:
+                    _send_fit(job, outbox, sent_fits)
+                    _run(replace(inputs, job=job), outbox, run_week)
+                except Exception as error:  # anything can go wrong in a user's policy or engine
+                    outbox.add(job.key, _ended_by(error, job))
+                    errors.append(error)
+            outbox.flush()
+        except _Withdrawn:
+            raise SeasonError("The driver withdrew these seasons.") from None
+    if errors:
+        raise errors[0]
+
+
+def _send_fit(job: SeasonJob, outbox: Outbox, sent: set[str]) -> None:
+    """Before the season, as the field's seasons in other chunks wait for it."""
+    twin = None if job.kept_twin or job.sowing_choice else job.twin()
+    if twin and twin.fingerprint not in sent:
+        outbox.add(job.key, twin.fit())
+        sent.add(twin.fingerprint)
+
+
+def _run(inputs: SeasonInputs, outbox: Outbox, run_week: WeekRunner) -> None:
+    job, key = inputs.job, inputs.job.key
+    noun = step_noun([job.world.season.decision_days])
+
+    def advise(step: WeekStep) -> WeekRecord | None:
         started_s = time.monotonic()
         if record := step():
             seconds = round(time.monotonic() - started_s, 3)  # only for scores.csv
-            send(replace(record, advisory=record.advisory | {"seconds": seconds}))
+            outbox.add_week(key, replace(record, advisory=record.advisory | {"seconds": seconds}))
         return record
 
-    def run_step(noun: str, week: int, step: WeekStep) -> WeekRecord | None:
-        return run_week(f"{label} {noun} {week}", partial(advise_and_send, step))
+    def run_step(week: int, step: WeekStep) -> WeekRecord | None:
+        return run_week(f"{key.label} {noun} {week}", partial(advise, step))
 
-    with closing(Queue(channel, client=client)) as queue:
-        try:
-            send(Started(worker.address))
-            inputs: SeasonInputs = unpack(assignment.packed_inputs, client, channel)
-            engine = SpreadEngine(inputs.job.engine, client, assignment.requirements, idle_workers)
-            replies = Replies(inputs.replies, lambda name, reply: send(ReplyRecord(name, reply)))
-            job = replace(inputs.job, engine=engine)
-            named = partial(run_step, step_noun([job.world.season.decision_days]))
-            try:
-                if not (job.kept_twin or job.sowing_choice) and (twin := job.twin()):
-                    send(twin.fit())  # at once, as the field's other seasons wait for it
-                season = run_season(job, inputs.finished, named, replies, failures=())
-            except Exception as error:  # anything can go wrong in a user's policy or engine
-                send(ended_by(error, job))
-                raise
-            send(Ended(season))
-        except _Withdrawn:
-            raise SeasonError("The driver withdrew this season.") from None
+    replies = Replies(inputs.replies, lambda name, reply: outbox.add(key, ReplyRecord(name, reply)))
+    season = run_season(job, inputs.finished, run_step, replies, failures=())
+    outbox.add(key, Ended(PackedSeason.of(season)))
 
 
-def ended_by(error: Exception, job: SeasonJob) -> Ended:
+def _ended_by(error: Exception, job: SeasonJob) -> Ended:
     ours = isinstance(error, SeasonError | InputError)
     message = str(error) if ours else f"{type(error).__name__}: {error}"
     may_pass = isinstance(error, PassingError | OSError | MemoryError)
-    return Ended(failed_season(job.world, message), may_pass)
+    return Ended(PackedSeason.of(failed_season(job.world, message)), may_pass)

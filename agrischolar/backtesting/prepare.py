@@ -1,7 +1,7 @@
 """From an experiment to its seasons, refusing all bad input before anything is simulated."""
 
 import dataclasses
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Any
@@ -59,15 +59,24 @@ class Prepared:
             for job in jobs
         )
 
+    def each_job(self) -> Iterator[SeasonJob]:
+        for region in self.regions:
+            yield from self.jobs_of(region)
+
     @cached_property
     def jobs(self) -> Jobs:
         """All of them at once, which a large backtest has no room for."""
-        return tuple(job for region in self.regions for job in self.jobs_of(region))
+        return tuple(self.each_job())
+
+    @property
+    def regions_in_scenarios(self) -> list[Region]:
+        return [region for view, _ in self._by_scenario.values() for region in view.regions]
 
     @cached_property
     def fingerprints(self) -> dict[SeasonKey, str]:
         model_setup = self.model_setup and fingerprint(self.model_setup.shapes_results)
-        references = {name for variant in self.experiment.variants for name in variant.plugins}
+        variants = map(self.experiment.resolved, self.experiment.variants)
+        references = {reference for variant in variants for reference in variant.plugins}
         code = {reference: source_hashes(reference) for reference in references}
         twin_identity = cache(fit_identity)
         fingerprints = {}

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from agrischolar.advisory.records import WeekRecord
 from agrischolar.config.scenario import BASE_SCENARIO
 
 
@@ -38,7 +37,3 @@ class SeasonRecord:
     """Its rows of operations.csv. None if it failed, or was stored before they were kept."""
     action_gains: dict[str, float] = field(default_factory=dict)
     """By date, the profit that the judge gives each action whose chance of paying was stated."""
-
-
-Record = ReplyRecord | WeekRecord | SeasonRecord
-"""What a worker sends the driver."""

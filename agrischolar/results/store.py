@@ -1,5 +1,6 @@
 """store.db, the truth about a backtest. Only the driver writes it."""
 
+import hashlib
 import json
 import sqlite3
 import zlib
@@ -16,8 +17,9 @@ from agrischolar.errors import InputError
 from agrischolar.llm import Reply
 from agrischolar.reading.room import writing_to
 from agrischolar.reading.stored import restored
+from agrischolar.results.packing import PackedSeason, PackedWeeks, to_json, unpack
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 Tracker = Literal["tracked", "studied"]
 """The column that says that MLflow, or the studies, have a season."""
 _FORMAT_1 = """
@@ -60,7 +62,14 @@ UPDATE seasons SET studied = tracked, checksum = {season_checksum}
 PRAGMA user_version = 2;
 COMMIT;
 """
-# As bytes, since damaged text may not be UTF-8. A season's also vouches for its number of weeks.
+# A row of weeks may now hold several, and records are compressed. Earlier rows stay as they are.
+_TO_FORMAT_3 = """
+BEGIN;
+ALTER TABLE weeks ADD COLUMN span INTEGER NOT NULL DEFAULT 1;
+PRAGMA user_version = 3;
+COMMIT;
+"""
+# As bytes, since damaged text may not be UTF-8. A season's also vouches for its number of rows.
 _WEEK_CHECKSUM = "crc(week, CAST(record AS BLOB), CAST(studies AS BLOB), CAST(calls AS BLOB))"
 _SEASON_CHECKSUM = (
     "crc(status, CAST(record AS BLOB), (SELECT COUNT(*) FROM weeks WHERE season = seasons.id))"
@@ -68,7 +77,8 @@ _SEASON_CHECKSUM = (
 _COLUMNS = "region, year, scenario, variant"
 _KEY = "region = ? AND year = ? AND scenario = ? AND variant = ?"
 _ID = f"(SELECT id FROM seasons WHERE {_KEY})"
-_TWIN = "twin "
+_TWIN, _SETTINGS, _SHARED = "twin ", "settings ", "shared_settings"
+_OF_THE_YEAR = ("sowing_date", "fingerprint")
 _REOPEN = "status = 'running', record = NULL, tracked = 0, studied = 0"
 
 
@@ -77,6 +87,7 @@ class Store:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._described: set[str] = set()
         self._db = sqlite3.connect(path, timeout=120, check_same_thread=False)
         self._db.create_function("crc", -1, _crc, deterministic=True)
         self._db.create_function("parses", -1, _parses, deterministic=True)
@@ -107,9 +118,15 @@ class Store:
             )
         self._db.execute("PRAGMA foreign_keys = ON")
 
+    @property
+    def version(self) -> int:
+        return int(self._db.execute("PRAGMA user_version").fetchone()[0])
+
     def upgrade(self) -> None:
-        if self._db.execute("PRAGMA user_version").fetchone() == (1,):
+        if self.version == 1:
             self._db.executescript(_TO_FORMAT_2.format(season_checksum=_SEASON_CHECKSUM))
+        if self.version == 2:
+            self._db.executescript(_TO_FORMAT_3)
 
     def close(self) -> None:
         self._db.close()
@@ -120,6 +137,7 @@ class Store:
         if self._db.in_transaction:
             yield
             return
+        self._described = set()  # the notes that this transaction has written
         with writing_to(self.path), self._db:
             self._db.execute("BEGIN IMMEDIATE")
             yield
@@ -141,101 +159,143 @@ class Store:
             )
 
     def add_week(self, key: SeasonKey, record: WeekRecord) -> None:
-        values = vars(record).copy()
-        bulky = [zlib.compress(_dump(values.pop(name)).encode()) for name in ("studies", "calls")]
-        text = _dump(values)
+        self.add_weeks(key, PackedWeeks.of([record]))
+
+    def add_weeks(self, key: SeasonKey, packed: PackedWeeks) -> None:
+        row = packed.first, packed.records, packed.studies, packed.calls
         with self.writing():
             self._db.execute(
-                f"INSERT OR REPLACE INTO weeks VALUES ({_ID}, ?, ?, ?, ?, ?)",
-                (*key, record.week, text, *bulky, _crc(record.week, text, *bulky)),
+                f"INSERT OR REPLACE INTO weeks VALUES ({_ID}, ?, ?, ?, ?, ?, ?)",
+                (*key, *row, _crc(*row), packed.weeks),
             )
 
     def copy_weeks(self, source: SeasonKey, target: SeasonKey) -> None:
         with self.writing():
             self._db.execute(f"DELETE FROM weeks WHERE season = {_ID}", target)
             self._db.execute(
-                f"INSERT INTO weeks SELECT {_ID}, week, record, studies, calls, checksum "
+                f"INSERT INTO weeks SELECT {_ID}, week, record, studies, calls, checksum, span "
                 f"FROM weeks WHERE season = {_ID}",
                 (*target, *source),
             )
 
-    def finish(self, key: SeasonKey, record: SeasonRecord, parameters: dict[str, Any]) -> None:
+    def finish(
+        self,
+        key: SeasonKey,
+        season: SeasonRecord | PackedSeason,
+        parameters: dict[str, Any] | None = None,
+    ) -> None:
+        """Without `parameters`, it has been described already."""
+        packed = PackedSeason.of(season) if isinstance(season, SeasonRecord) else season
         with self.writing():
             self._db.execute(
                 f"UPDATE seasons SET status = ?, record = ?, tracked = 0, studied = 0 WHERE {_KEY}",
-                (record.status, _dump(record), *key),
+                (packed.status, packed.record, *key),
             )
             self._db.execute(f"UPDATE seasons SET checksum = {_SEASON_CHECKSUM} WHERE {_KEY}", key)
-            self.describe(key, parameters)
+            if parameters is not None:
+                self.describe(key, parameters)
 
     def describe(self, key: SeasonKey, parameters: dict[str, Any]) -> None:
-        """Keep a season's settings, so that the trackers can be filled from the store alone."""
+        """Keep a season's settings, so that the trackers can be filled from the store alone.
+
+        Those that a region's years share are kept once, in a note.
+        """
+        own = {name: parameters[name] for name in _OF_THE_YEAR if name in parameters}
+        shared = to_json(parameters | dict.fromkeys(own)).encode()
+        name = _SETTINGS + hashlib.sha256(shared).hexdigest()[:32]
         with self.writing():
+            if name not in self._described:
+                note = name, zlib.compress(shared)
+                self._db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", note)
+                self._described.add(name)
             self._db.execute(
-                f"UPDATE seasons SET parameters = ? WHERE {_KEY}", (_dump(parameters), *key)
+                f"UPDATE seasons SET parameters = ? WHERE {_KEY}",
+                (to_json(own | {_SHARED: name}), *key),
             )
 
     def undescribed(self) -> set[SeasonKey]:
-        return self._finished("(parameters IS NULL OR NOT parses(CAST(parameters AS BLOB)))")
+        sound_notes = "SELECT name FROM notes WHERE parses('{}', value)"
+        note = f"json_extract(parameters, '$.{_SHARED}')"
+        return self._finished(
+            "CASE WHEN parses(CAST(parameters AS BLOB)) "
+            f"THEN {note} IS NOT NULL AND {note} NOT IN ({sound_notes}) ELSE 1 END"
+        )
 
     def parameters(self, key: SeasonKey) -> dict[str, Any]:
         """Only the fingerprint, for a season that format 1 stored."""
         query = f"SELECT fingerprint, parameters FROM seasons WHERE {_KEY}"
         fingerprint, text = self._db.execute(query, key).fetchone()
-        return {**json.loads(text or "{}"), "fingerprint": fingerprint}
+        own = json.loads(text or "{}")
+        shared = self.note(own.pop(_SHARED)) if _SHARED in own else None
+        return {**unpack(shared or "{}"), **own, "fingerprint": fingerprint}
+
+    def damaged(self) -> set[SeasonKey]:
+        """The seasons that fail their checksums, which a store of format 1 lacks."""
+        if self.version == 1:
+            return set()
+        ids = json.dumps(list(self._damage()))
+        query = f"SELECT {_COLUMNS} FROM seasons WHERE id IN (SELECT value FROM json_each(?))"
+        return {SeasonKey(*row) for row in self._db.execute(query, (ids,))}
 
     def drop_damaged(self) -> set[SeasonKey]:
-        """Reopen the seasons that fail their checksums, at their first bad or missing week."""
-        first_bad = self._db.execute(
-            "SELECT season, MIN(week) FROM weeks AS own "
-            f"WHERE checksum IS NOT {_WEEK_CHECKSUM} OR week > 0 AND NOT EXISTS "
-            "(SELECT 1 FROM weeks WHERE season = own.season AND week = own.week - 1) "
-            "GROUP BY season"
-        ).fetchall()
-        bad = self._db.execute(
-            f"SELECT id FROM seasons WHERE status != 'running' "
-            f"AND checksum IS NOT {_SEASON_CHECKSUM}"
-        )
-        damaged = set()
+        """Reopen those seasons, at their first bad or missing week."""
+        damage, damaged = self._damage(), set()
         with self.writing():
-            for season in {row[0] for row in (*bad, *first_bad)}:
+            for season, week in damage.items():
                 query = f"UPDATE seasons SET {_REOPEN} WHERE id = ? RETURNING {_COLUMNS}"
                 damaged |= {SeasonKey(*row) for row in self._db.execute(query, (season,))}
-            self._db.executemany("DELETE FROM weeks WHERE season = ? AND week >= ?", first_bad)
+                self._db.execute("DELETE FROM weeks WHERE season = ? AND week >= ?", (season, week))
             self._db.execute("DELETE FROM replies WHERE NOT parses(CAST(reply AS BLOB))")
         return damaged
 
+    def _damage(self) -> dict[int, int | None]:
+        """By each damaged season's id, its first bad week if it has one."""
+        span = "span" if self.version > 2 else "1"
+        follows = f"LAG(week + {span}, 1, 0) OVER (PARTITION BY season ORDER BY week)"
+        first_bad = self._db.execute(
+            f"SELECT season, MIN(week) FROM (SELECT season, week, week IS {follows} "
+            f"AND checksum IS {_WEEK_CHECKSUM} AS sound FROM weeks) WHERE NOT sound GROUP BY season"
+        ).fetchall()
+        bad = self._db.execute(
+            f"SELECT id, NULL FROM seasons WHERE status != 'running' "
+            f"AND checksum IS NOT {_SEASON_CHECKSUM}"
+        )
+        return dict([*bad, *first_bad])
+
     def season(self, key: SeasonKey) -> SeasonRecord | None:
         row = self._db.execute(f"SELECT record FROM seasons WHERE {_KEY}", key).fetchone()
-        return restored(SeasonRecord, json.loads(row[0])) if row and row[0] else None
+        return restored(SeasonRecord, unpack(row[0])) if row and row[0] else None
 
     def weeks(self, key: SeasonKey) -> list[WeekRecord]:
         """Without their studies and calls, which are large."""
-        rows = self._db.execute(f"SELECT record FROM weeks WHERE season = {_ID} ORDER BY week", key)
-        return [restored(WeekRecord, json.loads(record)) for (record,) in rows]
+        return [restored(WeekRecord, record) for _, record in self._by_week(key, "record")]
 
     def week_counts(self) -> dict[SeasonKey, int]:
         """How far each unfinished season has come."""
         rows = self._db.execute(
-            f"SELECT {_COLUMNS}, (SELECT COUNT(*) FROM weeks WHERE season = seasons.id) "
+            f"SELECT {_COLUMNS}, (SELECT TOTAL(span) FROM weeks WHERE season = seasons.id) "
             "FROM seasons WHERE record IS NULL"
         )
-        return {SeasonKey(*row[:4]): row[4] for row in rows}
+        return {SeasonKey(*row[:4]): int(row[4]) for row in rows}
 
     def studies(self, key: SeasonKey) -> Iterator[tuple[int, int, StudyRecord]]:
         """Week, round (from 1) and study."""
-        query = f"SELECT week, studies FROM weeks WHERE season = {_ID} ORDER BY week"
-        for week, packed in self._db.execute(query, key).fetchall():
-            for number, study in enumerate(json.loads(zlib.decompress(packed)), 1):
+        for week, studies in self._by_week(key, "studies"):
+            for number, study in enumerate(studies, 1):
                 trials = [restored(TrialRecord, trial) for trial in study["trials"]]
                 yield week, number, restored(StudyRecord, study | {"trials": trials})
 
     def calls(self, key: SeasonKey) -> Iterator[tuple[int, CallRecord]]:
         """Week and call."""
-        query = f"SELECT week, calls FROM weeks WHERE season = {_ID} ORDER BY week"
-        for week, packed in self._db.execute(query, key).fetchall():
-            for call in json.loads(zlib.decompress(packed)):
+        for week, calls in self._by_week(key, "calls"):
+            for call in calls:
                 yield week, restored(CallRecord, call | {"reply": _reply(call["reply"])})
+
+    def _by_week(self, key: SeasonKey, column: str) -> Iterator[tuple[int, Any]]:
+        """A row that formats 1 and 2 wrote has its record as text, and holds a single week."""
+        query = f"SELECT week, typeof(record), {column} FROM weeks WHERE season = {_ID}"
+        for first, kind, stored in self._db.execute(f"{query} ORDER BY week", key).fetchall():
+            yield from enumerate([unpack(stored)] if kind == "text" else unpack(stored), first)
 
     def replies(self, key: SeasonKey) -> dict[str, dict[str, Any]]:
         """The cached replies of a region and year. They outlive a season that is redone."""
@@ -247,7 +307,7 @@ class Store:
         with self.writing():
             self._db.execute(
                 "INSERT OR IGNORE INTO replies VALUES (?, ?, ?, ?)",
-                (key.region, key.year, cache_key, _dump(reply)),
+                (key.region, key.year, cache_key, to_json(reply)),
             )
 
     def twin(self, fingerprint: str) -> FittedTwin | None:
@@ -257,7 +317,7 @@ class Store:
         return FittedTwin.from_json(json.loads(row[0])) if row and _parses(row[0]) else None
 
     def add_twin(self, fit: FittedTwin) -> None:
-        self.set_note(_TWIN + fit.fingerprint, _dump(fit.to_json()))
+        self.set_note(_TWIN + fit.fingerprint, to_json(fit.to_json()))
 
     def untracked(self, tracker: Tracker) -> set[SeasonKey]:
         """Finished seasons that it may lack."""
@@ -289,10 +349,6 @@ def _reply(stored: dict[str, Any]) -> dict[str, Any]:
     return vars(restored(Reply, stored))
 
 
-def _dump(value: Any) -> str:
-    return json.dumps(value, default=vars, separators=(",", ":"))
-
-
 def _crc(*parts: object) -> int:
     checksum = 0
     for part in parts:
@@ -300,7 +356,7 @@ def _crc(*parts: object) -> int:
     return checksum
 
 
-def _parses(text: bytes, *packed: bytes) -> bool:
+def _parses(text: bytes | str, *packed: bytes) -> bool:
     try:
         for part in packed:
             zlib.decompress(part)  # which has a checksum of its own

@@ -1,4 +1,4 @@
-"""Keeping the workers fed with seasons, and handing what comes back to the recorder."""
+"""Keeping the workers fed with chunks of seasons, and handing what comes back to the recorder."""
 
 import hashlib
 import logging
@@ -16,61 +16,62 @@ from typing import Any
 from dask.system import CPU_COUNT
 from distributed import Future, KilledWorker, Queue
 
-from agrischolar.advisory.records import WeekRecord
 from agrischolar.backtesting.records import SeasonKey
-from agrischolar.backtesting.replay import failed_season
-from agrischolar.backtesting.season_run import SeasonJob
 from agrischolar.engines.twin.fitted import FittedTwin
+from agrischolar.flows.driver.progress import MANY_SEASONS
 from agrischolar.flows.driver.recorder import Recorder
 from agrischolar.flows.driver.season_queue import SeasonQueue
+from agrischolar.results.packing import PackedSeason, PackedWeeks
 from agrischolar.tasks.cluster.shared_inputs import SharedInputs
 from agrischolar.tasks.cluster.worker_check import Requirements, refusal, unfit_workers
 from agrischolar.tasks.cluster.workers import Workers
-from agrischolar.tasks.prefect_tasks import season_task
-from agrischolar.tasks.seasons import (
-    Assignment,
-    Ended,
-    Message,
-    SeasonInputs,
-    Started,
-    run_assignment,
-)
+from agrischolar.tasks.messages import Batch, Ended, SeasonInputs, Started
+from agrischolar.tasks.prefect_tasks import chunk_task, season_task
+from agrischolar.tasks.seasons import Assignment, run_assignment
 
 _log = logging.getLogger(__name__)
 ATTEMPTS = 3
 """At a season whose failure may pass, counted from the last week that it finished."""
-_FALSE_STARTS = 20  # a season can be queued on one dying worker after another
+_FALSE_STARTS = 20  # a chunk can be queued on one dying worker after another
+_LOST_CHUNKS = 2  # then a season goes alone, so that one which kills its worker is found
 _WINDOW_PER_THREAD = 2  # one running and one ready, so that no worker waits for the driver
-_MOST_QUEUED = 1000  # messages; beyond it, workers wait for the driver
-_POLL_S, _SURVEY_S = 0.2, 2.0
+_MOST_QUEUED = 1000  # batches; beyond it, workers wait for the driver
+_POLL_S, _CHUNKS_POLL_S, _SURVEY_S = 0.2, 0.5, 2.0
+_SEND_EVERY_S = 10.0
+_CHUNK_WORK = 250, 2000  # simulations: about 15 seconds to two minutes
+_LEAST_CHUNKS_PER_THREAD = 10
 
 
 @dataclass
 class _Attempt:
-    job: SeasonJob
+    left: list[SeasonKey]
+    """The chunk's seasons that haven't ended, in the order in which they run."""
     future: "Future[Any]"
     shared: list[str]
+    is_single: bool
     worker: str | None = None
-    end: Ended | None = None
 
 
 class Fanout:
     def __init__(
         self, recorder: Recorder, workers: Workers, reach_prefect: Callable[[], bool]
     ) -> None:
-        """Seasons and weeks are Prefect tasks for as long as the workers `reach_prefect`."""
+        """The work is done as Prefect tasks for as long as the workers `reach_prefect`."""
         self._recorder, self._workers, self._client = recorder, workers, workers.client
         self._reach_prefect = reach_prefect
         # The same for each run in this folder, which can so clear up after one that was killed.
         place = f"{socket.gethostname()} {recorder.state.folder.resolve()!r}"
         self._channel = f"agrischolar-{hashlib.sha256(place.encode()).hexdigest()[:16]}"
-        self._waiting = SeasonQueue(
-            recorder.to_do, recorder.prepared.advised_by, recorder.twins_to_fit()
-        )
-        policies = {reference for job in recorder.to_do for reference in job.variant.plugins}
-        self._requirements = Requirements.of(recorder.engines, policies)
+        self._in_chunks = len(recorder.to_do) > MANY_SEASONS
+        self._waiting = SeasonQueue(recorder.to_do, recorder.prepared.advised_by, self._in_chunks)
+        self._all_work = self._waiting.work
+        experiment = recorder.prepared.experiment
+        variants = map(experiment.resolved, experiment.variants)
+        policies = {reference for variant in variants for reference in variant.plugins}
+        self._requirements = Requirements.of(list(recorder.engines.values()), policies)
         self._attempts: dict[str, _Attempt] = {}
         self._failures: Counter[SeasonKey] = Counter()
+        self._lost: Counter[SeasonKey] = Counter()
         self._false_starts: Counter[SeasonKey] = Counter()
         self._threads: dict[str, int] = {}
         self._unfit: set[str] = set()
@@ -113,7 +114,7 @@ class Fanout:
                     self._close(task_key)
         self._share_idle_workers()
         if not ended and len(messages) < _MOST_QUEUED / 10:
-            time.sleep(_POLL_S)
+            time.sleep(_CHUNKS_POLL_S if self._in_chunks else _POLL_S)
 
     def _survey(self) -> None:
         self._workers.replace_dead()
@@ -125,47 +126,75 @@ class Fanout:
 
     def _submit(self) -> None:
         threads = max(sum(self._threads.values()), self._workers.most_threads, 1)
-        while len(self._attempts) < _WINDOW_PER_THREAD * threads:
-            taken = self._waiting.take(worker_idle=len(self._attempts) < threads)
-            if taken is None:
-                return
-            job, suited = taken
-            packed, shared = self._shared_inputs.pack(self._inputs(job))
-            assignment = Assignment(self._channel, self._requirements, packed)
-            where: dict[str, Any] = {"workers": suited, "allow_other_workers": bool(suited)}
-            if self._unfit:
-                where = {"workers": list(self._threads)}
-            function = season_task if self._as_tasks else run_assignment
-            task_key = f"season-{uuid.uuid4().hex}"
-            future = self._client.submit(function, job.key.label, assignment, key=task_key, **where)
-            self._attempts[task_key] = _Attempt(job, future, shared)
+        if not self._waiting or len(self._attempts) >= _WINDOW_PER_THREAD * threads:
+            return
+        with self._recorder.writing():
+            while len(self._attempts) < _WINDOW_PER_THREAD * threads:
+                taken = self._waiting.take(len(self._attempts) < threads, self._chunk_work(threads))
+                if taken is None:
+                    return
+                self._submit_chunk(*taken)
 
-    def _inputs(self, job: SeasonJob) -> SeasonInputs:
-        finished, model_setup = self._recorder.finished_weeks(job.key), job.model_setup
-        if model_setup and model_setup.llm.threads is None and self._workers.local:
-            threads = max(CPU_COUNT // self._workers.most_threads, 1)
-            llm = model_setup.llm.model_copy(update={"threads": threads})
-            job = replace(job, model_setup=replace(model_setup, llm=llm))
-        job = replace(job, kept_twin=self._recorder.kept_twin(job.key))
-        replies = self._recorder.store.replies(job.key) if model_setup else {}
-        return SeasonInputs(job, finished, replies)
+    def _chunk_work(self, threads: int) -> float:
+        """Chunks shrink as the work runs out, so that the workers finish together.
 
-    def _read(self, task_key: str, message: Message) -> None:
+        This is guided self-scheduling (Polychronopoulos and Kuck 1987).
+        """
+        if not self._in_chunks:
+            return 0
+        least = min(_CHUNK_WORK[0], self._all_work / threads / _LEAST_CHUNKS_PER_THREAD)
+        return min(max(self._waiting.work / threads / _WINDOW_PER_THREAD, least), _CHUNK_WORK[1])
+
+    def _submit_chunk(self, keys: list[SeasonKey], suited: str | None) -> None:
+        inputs = [self._with_threads(one) for one in self._recorder.inputs(keys)]
+        packed, shared = self._shared_inputs.pack(inputs)
+        in_doubt = len(keys) == 1 and (self._failures[keys[0]] or self._lost[keys[0]])
+        send_every_s = _SEND_EVERY_S if self._in_chunks and not in_doubt else 0
+        assignment = Assignment(self._channel, self._requirements, packed, send_every_s)
+        where: dict[str, Any] = {"workers": suited, "allow_other_workers": bool(suited)}
+        if self._unfit:
+            where = {"workers": list(self._threads)}
+        task = chunk_task if self._in_chunks else season_task
+        function = task if self._as_tasks else run_assignment
+        task_key = f"seasons-{uuid.uuid4().hex}"
+        future = self._client.submit(function, _label(keys), assignment, key=task_key, **where)
+        self._attempts[task_key] = _Attempt(keys, future, shared, is_single=len(keys) == 1)
+
+    def _with_threads(self, inputs: SeasonInputs) -> SeasonInputs:
+        """Local workers share the cores among their language models."""
+        setup = inputs.job.model_setup
+        if not (setup and setup.llm.threads is None and self._workers.local):
+            return inputs
+        threads = max(CPU_COUNT // self._workers.most_threads, 1)
+        setup = replace(setup, llm=setup.llm.model_copy(update={"threads": threads}))
+        return replace(inputs, job=replace(inputs.job, model_setup=setup))
+
+    def _read(self, task_key: str, sent: Started | Batch) -> None:
         if (attempt := self._attempts.get(task_key)) is None:
             return  # it was given up
-        key = attempt.job.key
-        if isinstance(message, Started) and attempt.worker:
+        if isinstance(sent, list):
+            self._record(attempt, sent)
+        elif attempt.worker:
             # The scheduler has rerun it after a worker's death, but from where the attempt began.
-            self._close(task_key, worker_died=True)
-        elif isinstance(message, Started):
-            attempt.worker = message.worker
-            self._recorder.progress.started(key)
-        elif isinstance(message, Ended):
-            attempt.end = message
+            return self._close(task_key, worker_died=True)
         else:
-            self._workers.note_progress()
+            attempt.worker = sent
+        if attempt.left:
+            self._recorder.progress.started(attempt.left[0])
+
+    def _record(self, attempt: _Attempt, batch: Batch) -> None:
+        self._workers.note_progress()
+        for key, message in batch:
+            if isinstance(message, Ended):
+                attempt.left.remove(key)
+                self._failures[key] += 1
+                if message.may_pass and self._failures[key] < ATTEMPTS:
+                    self._put_back([key], at_once=False)  # a fault that will pass is given time to
+                else:
+                    self._finish(key, message.season, attempt.worker)
+                continue
             self._recorder.record(key, message)
-            if isinstance(message, WeekRecord):
+            if isinstance(message, PackedWeeks):
                 self._failures.pop(key, None)
             elif isinstance(message, FittedTwin):
                 self._waiting.fitted(key)
@@ -173,7 +202,7 @@ class Fanout:
     def _close(self, task_key: str, worker_died: bool = False) -> None:
         if (attempt := self._attempts.pop(task_key, None)) is None:
             return
-        job, key, worker = attempt.job, attempt.job.key, attempt.worker
+        worker, keys = attempt.worker, attempt.left
         error = None if worker_died else _error(attempt.future)
         attempt.future.release()
         self._shared_inputs.release(attempt.shared)
@@ -185,25 +214,34 @@ class Fanout:
             cause = f"{type(error).__name__}: {error}"
             if worker and hasattr(attempt.future, "task_run_id"):
                 self._last_task_runs[worker] = attempt.future.task_run_id
-        end = attempt.end or Ended(failed_season(job.world, cause), may_pass=True)
+        if not keys:
+            return
 
         if worker is None:
             if not worker_died:
                 self._check_again()
-            self._false_starts[key] += 1
-            again = self._false_starts[key] < _FALSE_STARTS
+            self._false_starts.update(keys)
+            spent = [key for key in keys if self._false_starts[key] >= _FALSE_STARTS]
         else:
             self._workers.note_progress()
-            self._failures[key] += 1
-            again = end.may_pass and self._failures[key] < ATTEMPTS
-        if again:
+            # Nothing tells which of a chunk's seasons was at fault, if any was.
+            (self._failures if attempt.is_single else self._lost).update(keys)
+            spent = [key for key in keys if self._failures[key] >= ATTEMPTS]
+        for key in spent:
+            self._finish(key, self._recorder.failed(key, cause), worker)
+        again = [key for key in keys if key not in spent]
+        self._put_back(again, at_once=worker_died or worker is None)
+
+    def _put_back(self, keys: list[SeasonKey], at_once: bool) -> None:
+        for key in keys:
             self._recorder.progress.interrupted(key)
-            # A fault that will pass is given time to.
-            self._waiting.put_back(job, at_once=worker_died or worker is None)
-        else:
-            self._failures.pop(key, None)
-            self._recorder.record(key, end.season)
-            self._waiting.finished(job, worker)
+        alone = any(self._lost[key] >= _LOST_CHUNKS for key in keys)
+        self._waiting.put_back(keys, at_once, alone)
+
+    def _finish(self, key: SeasonKey, season: PackedSeason, worker: str | None) -> None:
+        self._failures.pop(key, None)
+        self._recorder.record(key, season)
+        self._waiting.finished(key, worker)
 
     def _check_again(self) -> None:
         """A season couldn't start: a worker that joined late is unfit, or Prefect has gone."""
@@ -220,14 +258,23 @@ class Fanout:
     def _share_idle_workers(self) -> None:
         """Among the running seasons, once no season is left to give them."""
         helpers: dict[str, list[str]] = {}
-        busy = Counter(attempt.worker or "" for attempt in self._attempts.values())
-        if not self._waiting and all(busy):
+        if not self._waiting and all(attempt.worker for attempt in self._attempts.values()):
+            busy = Counter(attempt.worker or "" for attempt in self._attempts.values())
             idle_threads = (Counter(self._threads) - busy).elements()
             for task_key, worker in zip(cycle(self._attempts), idle_threads):
                 helpers.setdefault(task_key, []).append(worker)
         if helpers != self._helpers:
             self._client.set_metadata([self._channel], helpers)
             self._helpers = helpers
+
+
+def _label(keys: list[SeasonKey]) -> str:
+    if len(keys) == 1:
+        return keys[0].label
+    years = sorted({key.year for key in keys})
+    span = f"{years[0]}-{years[-1]}" if len(years) > 1 else years[0]
+    variants = ", ".join(dict.fromkeys(key.variant for key in keys))
+    return f"{keys[0].region} {span} {variants} ({len(keys)} seasons)"
 
 
 def _error(future: "Future[Any]") -> Exception | None:

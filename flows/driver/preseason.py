@@ -4,7 +4,8 @@ from dataclasses import replace
 from functools import partial
 
 from agrischolar.agents.preseason import choose_mulch_and_tillage
-from agrischolar.agents.session import ModelSession, Replies
+from agrischolar.agents.session import ModelSession, ModelSetup, Replies
+from agrischolar.backtesting.job_file import JobFile, Jobs
 from agrischolar.backtesting.prepare import Prepared
 from agrischolar.backtesting.world import World
 from agrischolar.errors import InputError, SeasonError
@@ -19,18 +20,27 @@ def choose_mulch_and_tillage_for_all(
     """The seasons on their chosen ground, and the calls that this took."""
     if prepared.model_setup is None or not prepared.experiment.agents.preseason_chooses:
         return prepared, []
+    calls: list[TaggedCall] = []
+    warnings, regions = list(prepared.warnings), JobFile()
+    for name, jobs in prepared.regions.items():
+        regions[name] = _on_chosen_ground(jobs, prepared.model_setup, store, calls, warnings)
+    return replace(prepared, regions=regions, warnings=tuple(warnings)), calls
+
+
+def _on_chosen_ground(
+    jobs: Jobs, model_setup: ModelSetup, store: Store, calls: list[TaggedCall], warnings: list[str]
+) -> Jobs:
+    """One region's seasons. It adds to `calls` and `warnings`."""
     fields: dict[tuple[str, int, str], Field] = {}
     worlds: dict[int, World] = {}  # by the old one's id, since a scenario's variants share theirs
-    calls: list[TaggedCall] = []
-    warnings = list(prepared.warnings)
-    for job in prepared.jobs:
+    for job in jobs:
         key, world, field = job.key, job.world, job.world.season.field
         # Scenarios share a choice unless their weather has differed by the day of sowing.
         observed = world.true_weather.before(field.sowing_date)
         ground = (key.region, key.year, observed.digest)
         if ground not in fields:
             replies = Replies(store.replies(key), partial(store.add_reply, key))
-            session = ModelSession(prepared.model_setup, replies)
+            session = ModelSession(model_setup, replies)
             try:
                 fields[ground], source = choose_mulch_and_tillage(session, field, observed)
             except SeasonError as error:
@@ -49,5 +59,4 @@ def choose_mulch_and_tillage_for_all(
                 field, mulch_kg_ha=chosen.mulch_kg_ha, tillage_depth_mm=chosen.tillage_depth_mm
             )
             worlds[id(world)] = replace(world, season=replace(world.season, field=field))
-    jobs = tuple(replace(job, world=worlds[id(job.world)]) for job in prepared.jobs)
-    return replace(prepared, jobs=jobs, warnings=tuple(warnings)), calls
+    return tuple(replace(job, world=worlds[id(job.world)]) for job in jobs)

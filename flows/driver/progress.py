@@ -1,4 +1,4 @@
-"""A progress bar with the time left (in a log file, a line for each season), and status.json."""
+"""A progress bar with the time left (in a log file, a line now and then), and status.json."""
 
 import logging
 import threading
@@ -12,12 +12,16 @@ from rich.console import Console
 from rich.progress import BarColumn, TaskProgressColumn, TextColumn, TimeElapsedColumn
 from rich.progress import Progress as Bar
 
-from agrischolar.backtesting.records import SeasonKey, SeasonRecord
+from agrischolar.backtesting.records import SeasonKey
+from agrischolar.results.packing import PackedSeason
 from agrischolar.results.status import Status, write_status
 
 _log = logging.getLogger(__name__)
 _STATUS_EVERY_S = 2.0
 _FAILURES_KEPT = 10
+_LINE_EVERY_S = 30.0
+MANY_SEASONS = 100
+"""Of more than these, nobody follows each one: they go in chunks, and few are logged."""
 
 
 class _ConsoleHandler(logging.Handler):
@@ -59,6 +63,7 @@ class Progress:
         self._weeks: dict[SeasonKey, int] = {}
         self._running: set[SeasonKey] = set()
         self._failures: dict[str, str] = {}
+        self._line_at_s = 0.0
         self.untracked: list[str] = []
         self._closed = threading.Event()
         self._status_writer = threading.Thread(target=self._keep_status, daemon=True)
@@ -84,7 +89,7 @@ class Progress:
         self._first = self._first or (time.monotonic(), self._done)
         self._show()
 
-    def finish(self, key: SeasonKey, record: SeasonRecord) -> None:
+    def finish(self, key: SeasonKey, record: PackedSeason) -> None:
         self.advance(key, 0, 0)
         self._running.discard(key)
         del self._left[key], self._weeks[key]
@@ -92,12 +97,14 @@ class Progress:
         if record.status == "failed":
             self._failed += 1
             if len(self._failures) < _FAILURES_KEPT:
-                self._failures[key.label] = record.columns["error"]
-            _log.error("%s failed: %s", key.label, record.columns["error"])
+                self._failures[key.label] = record.error
+            _log.error("%s failed: %s", key.label, record.error)
         else:
             self._ok += 1
-            left = self._time_left(", ")
-            _log.info("%s: %s done%s", self._count(), key.label, left, extra={"in_bar": True})
+            if time.monotonic() >= self._line_at_s or not self._left:
+                left = self._time_left(", ")
+                _log.info("%s: %s done%s", self._count(), key.label, left, extra={"in_bar": True})
+                self._line_at_s = time.monotonic() + _LINE_EVERY_S * (self._seasons > MANY_SEASONS)
 
     def stop_bar(self) -> None:
         if self._bar.live.is_started:

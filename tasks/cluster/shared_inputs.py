@@ -1,14 +1,15 @@
-"""Sending a season to a worker without the large values that it shares with other seasons.
+"""Sending a chunk to a worker without the large values that it shares with other chunks.
 
-Those wait on the scheduler while a season that needs them is submitted. A worker fetches each one
+Those wait on the scheduler while a chunk that needs them is submitted. A worker fetches each one
 the first time that it meets its name, and keeps it.
 """
 
+import copyreg
 import io
 import pickle
 from collections import Counter
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from distributed import Client
@@ -17,6 +18,7 @@ from agrischolar.knowledge import Library
 from agrischolar.weather.record import Weather
 
 _KEPT_VALUES = 256  # a region's record of 40 years takes 0.5 MB
+_FEWEST_SHARED_DAYS = 1000  # a forecast or one season is cheaper to send than to ask for
 
 
 class SharedInputs:
@@ -31,14 +33,15 @@ class SharedInputs:
         """The value, and the names to `release` when no worker will unpack it any more."""
         shared: dict[str, object] = {}
 
-        class Packer(pickle.Pickler):
-            def persistent_id(self, part: object) -> str | None:
-                if not isinstance(part, Weather | Library):
-                    return None
-                shared[part.digest] = part
-                return part.digest
+        def by_name(part: Weather | Library) -> Any:
+            if isinstance(part, Weather) and len(part) < _FEWEST_SHARED_DAYS:
+                return Weather, (part.start, part.values)
+            shared[part.digest] = part
+            return _fetch, (part.digest,)
 
-        Packer(file := io.BytesIO()).dump(value)
+        packer = pickle.Pickler(file := io.BytesIO())
+        packer.dispatch_table = copyreg.dispatch_table | {Weather: by_name, Library: by_name}
+        packer.dump(value)
         for name, part in shared.items():
             if not self._users[name]:
                 self._client.publish_dataset(pickle.dumps(part), name=self._prefix + name)
@@ -60,12 +63,13 @@ class SharedInputs:
 
 def unpack(packed: bytes, client: Client, prefix: str) -> Any:
     class Unpacker(pickle.Unpickler):
-        def persistent_load(self, name: str) -> Any:
-            return _fetch(client, prefix + name)
+        def find_class(self, module: str, name: str) -> Any:
+            found = super().find_class(module, name)
+            return partial(_fetch, client, prefix) if found is _fetch else found
 
     return Unpacker(io.BytesIO(packed)).load()
 
 
 @lru_cache(maxsize=_KEPT_VALUES)
-def _fetch(client: Client, name: str) -> Any:
-    return pickle.loads(client.get_dataset(name))
+def _fetch(client: Client, prefix: str, name: str) -> Any:
+    return pickle.loads(client.get_dataset(prefix + name))

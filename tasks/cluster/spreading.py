@@ -26,19 +26,30 @@ _ASK_EVERY_S = 1.0
 _PATIENCE_S = 1.0
 
 
+class IdleWorkers:
+    """Those that the driver has lent to a chunk. The scheduler is asked only now and then."""
+
+    def __init__(self, ask: Callable[[], list[str]], every_s: float = 0) -> None:
+        """`ask` raises if the chunk is no longer wanted."""
+        self._ask, self._every_s = ask, max(every_s, _ASK_EVERY_S)
+        self._workers: list[str] = []
+        self._ask_at_s = time.monotonic() + every_s
+
+    def __call__(self) -> list[str]:
+        if time.monotonic() >= self._ask_at_s:
+            self._workers, self._ask_at_s = self._ask(), time.monotonic() + self._every_s
+        return self._workers
+
+    def do_without(self) -> None:
+        self._workers, self._ask_at_s = [], time.monotonic() + 5 * self._every_s
+
+
 class SpreadEngine:
     def __init__(
-        self,
-        engine: Engine,
-        client: Client,
-        requirements: Requirements,
-        idle_workers: Callable[[], list[str]],
+        self, engine: Engine, client: Client, requirements: Requirements, idle_workers: IdleWorkers
     ) -> None:
-        """`idle_workers` raises if the season is no longer wanted."""
         self._engine, self._client, self._requirements = engine, client, requirements
         self._idle_workers = idle_workers
-        self._helpers: list[str] = []
-        self._ask_at_s = 0.0
         self.version = cache(engine.version)
 
     def __getattr__(self, name: str) -> Any:
@@ -46,13 +57,11 @@ class SpreadEngine:
 
     def simulate(self, jobs: Sequence[Job]) -> Results:
         most_shares = len(jobs) // _SMALLEST_SHARE
-        if time.monotonic() >= self._ask_at_s:
-            self._helpers = self._idle_workers()
-            self._ask_at_s = time.monotonic() + _ASK_EVERY_S
-        if most_shares < 2 or not self._helpers:
+        idle = self._idle_workers()
+        if most_shares < 2 or not idle:
             return self._engine.simulate(jobs)
 
-        helpers = self._helpers[: most_shares - 1]
+        helpers = idle[: most_shares - 1]
         count = len(helpers) + 1
         edges = [math.ceil(len(jobs) * index / count) for index in range(count + 1)]
         own, *shares = (list(jobs[first:last]) for first, last in pairwise(edges))
@@ -79,7 +88,7 @@ class SpreadEngine:
             if not any(isinstance(one, Failure) and one.passing for one in results):
                 return results
         future.release()
-        self._helpers, self._ask_at_s = [], time.monotonic() + 5 * _ASK_EVERY_S
+        self._idle_workers.do_without()
         return None
 
 
