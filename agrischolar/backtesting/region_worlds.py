@@ -216,7 +216,7 @@ class RegionWorlds:
         return with_issued_forecasts(world, sources.archive)
 
     def _check_field(self, view: ScenarioView, field: Field, year: int) -> None:
-        """A field that differs from a checked one only in its year is passed, unless it is the last.
+        """One that differs from a checked field only in its year is passed, but for the last year.
 
         An engine's limits on dates show in a region's first year or its last.
         """

@@ -120,7 +120,13 @@ def _kind(world: World) -> object:
     season, field = world.season, world.season.field
     opening = season.dates.window_start
     return (
-        (field.crop, field.cultivar, field.irrigated, season.weeks, season.calendar.model_dump_json()),
+        (
+            field.crop,
+            field.cultivar,
+            field.irrigated,
+            season.weeks,
+            season.calendar.model_dump_json(),
+        ),
         (field.operations, field.harvest_days),
         (opening.month, opening.day // 16, round(field.site.latitude / 5)),
         round(field.climate.mean_temperature_c / 2),

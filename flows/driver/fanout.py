@@ -176,7 +176,8 @@ class Fanout:
             self._record(attempt, sent)
         elif attempt.worker:
             # The scheduler has rerun it after a worker's death, but from where the attempt began.
-            return self._close(task_key, worker_died=True)
+            self._close(task_key, worker_died=True)
+            return
         else:
             attempt.worker = sent
         if attempt.left:

@@ -16,7 +16,6 @@ from agrischolar.results.folder import STORE
 from agrischolar.results.manifest import provenance, write_manifest
 from agrischolar.results.markets import markets
 from agrischolar.results.result import BacktestResult, with_warnings
-from agrischolar.results.streaming import records
 from agrischolar.tracking.summary import plain, summary_markdown
 from agrischolar.tracking.trackers import Trackers, sync_advice
 
@@ -77,21 +76,21 @@ class Outputs:
             "seasons_run": len(recorder.to_do),
         }
         prepared = recorder.prepared
-        result = write_results(recorder.store, recorder.jobs, prepared.experiment, folder)
+        result = write_results(recorder.store, prepared.fingerprints, prepared.experiment, folder)
         seasons = result.seasons
         runs, mixed = provenance(folder, prepared.engine_version, timings)
         warnings = (
             *prepared.warnings,
             *mixed,
-            *late_seasons(prepared.jobs, records(seasons)),
+            *late_seasons(prepared.each_job(), seasons),
             *result.warnings,
         )
         ok = int((seasons["status"] == "ok").sum())
-        unfinished = len(prepared.jobs) - len(seasons)
+        unfinished = len(prepared.fingerprints) - len(seasons)
         manifest = {
             "configuration": prepared.experiment.model_dump(mode="json"),
             "inputs": prepared.inputs,
-            "markets": markets(prepared.jobs),
+            "markets": markets(prepared.each_job()),
             "warnings": warnings,
             "seasons": {"ok": ok, "failed": len(seasons) - ok, "unfinished": unfinished},
         }

@@ -20,9 +20,6 @@ from agrischolar.results.state import live_state
 from agrischolar.tasks.cluster.placement import Placement
 from agrischolar.tracking.trackers import Destination, trackers
 
-_WORTH_SPREADING = 8  # simulations in a week
-_WORKERS_PER_SEARCH = 4
-
 
 def run_backtest(
     prepared: Prepared,
@@ -65,7 +62,8 @@ def run_backtest(
                 session.load()
                 from agrischolar.flows.backtest import run_flow
 
-                placement = _fitted(placement, recorder)
+                local_workers = min(placement.local_workers, recorder.useful_workers)
+                placement = replace(placement, local_workers=local_workers)
                 run_flow(recorder, session, placement, outputs.write, early_log.buffer)
             else:
                 outputs.write(lambda label, step: step())
@@ -74,12 +72,3 @@ def run_backtest(
                 outputs.abandon()
             raise
     return replace(outputs.result, warnings=(*outputs.result.warnings, *outputs.warnings))
-
-
-def _fitted(placement: Placement, recorder: Recorder) -> Placement:
-    """No more local workers than the seasons, and their candidates, can keep busy."""
-    useful = sum(
-        _WORKERS_PER_SEARCH if job.expected_simulations(0) >= _WORTH_SPREADING else 1
-        for job in recorder.to_do
-    )
-    return replace(placement, local_workers=min(placement.local_workers, useful))

@@ -75,8 +75,9 @@ class SeasonQueue:
         return [season.key for season in chunk], self._workers.pop(chunk[0].key, None)
 
     def put_back(self, keys: Sequence[SeasonKey], at_once: bool, alone: bool = False) -> None:
-        for key in reversed(keys) if at_once else keys:
+        for key in keys:
             self._stop_fitting(key)
+        for key in reversed(keys) if at_once else keys:
             self._add(self._seasons[key], first=at_once)
             self.work += self._seasons[key].work
         if alone:

@@ -115,7 +115,8 @@ def test_an_unripe_season_is_a_result_with_a_warning(tmp_path):
     row, said = simulated(experiment_file(tmp_path, LATE), PLAN)
     assert (row["status"], row["maturity_date"]) == ("ok", "2008-12-30")
     assert "harvested unripe on 2008-12-30" in said
-    (warning,) = late_seasons(prepare(experiment(LATE, **POP)).jobs, [row | {"variant": "pop"}])
+    seasons = pd.DataFrame([row | {"variant": "pop"}])
+    (warning,) = late_seasons(prepare(experiment(LATE, **POP)).jobs, seasons)
     assert warning.startswith("hyderabad 2008: The cultivar IF0007 is too late")
     longer, said = simulated(experiment_file(tmp_path, LATE | {"longest_season_days": 300}), PLAN)
     assert longer["maturity_date"] > "2009"

@@ -81,7 +81,7 @@ def test_a_killed_worker_a_passing_fault_and_then_a_full_disk(rig, tmp_path):
 def test_damaged_seasons_are_redone_from_their_last_sound_week(rig, tmp_path):
     out = shutil.copytree(rig.folder / "out", tmp_path / "out")
     for damage in (
-        "UPDATE seasons SET record = json_set(record, '$.columns.profit', 1e6) "
+        "UPDATE seasons SET record = (SELECT record FROM seasons WHERE variant = 'gated') "
         "WHERE year = 2008 AND variant = 'guideline'",
         "UPDATE weeks SET record = substr(record, 1, 50) WHERE week = 2 AND season = "
         "(SELECT id FROM seasons WHERE year = 2009 AND variant = 'gated')",

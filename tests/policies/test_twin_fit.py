@@ -31,6 +31,7 @@ from agrischolar.policies.twin_fit.least_squares import minimise
 from agrischolar.policies.twin_fit.procedure import why_unusable
 from agrischolar.policies.twin_fit.source import TwinSource
 from agrischolar.results.comparison import compare
+from agrischolar.results.packing import PackedSeason, PackedWeeks
 from agrischolar.results.state import State
 from agrischolar.results.store import Store
 from agrischolar.results.streaming import read_store
@@ -301,23 +302,22 @@ def test_a_backtest_fits_once_and_counts_a_bad_fit_as_a_fallback(tmp_path):
             return Recorder(prepared, store, State(tmp_path, tmp_path), progress)
 
         recorder = started()
-        on_twin = [job for job in prepared.jobs if job.twin()]
-        queue = SeasonQueue(on_twin, {}, recorder.twins_to_fit())
-        first, _ = queue.take(worker_idle=True)
-        assert not queue
-        fit = first.twin().fit()
-        recorder.record(first.key, fit)
-        queue.fitted(first.key)
+        queue = SeasonQueue([season for season in recorder.to_do if season.fit], {})
+        (first,), _ = queue.take(worker_idle=True)
+        assert queue.take(worker_idle=True) is None
+        fit = recorder.inputs([first])[0].job.twin().fit()
+        recorder.record(first, fit)
+        queue.fitted(first)
         assert queue
 
         # As after a crash, in a new process.
         sources._fits.clear()
         recorder = started()
-        assert recorder.twins_to_fit() == {}
-        for job in recorder.to_do:
-            record, weeks = run(replace(job, kept_twin=recorder.kept_twin(job.key)))
-            for one in (*weeks, record):
-                recorder.record(job.key, one)
+        assert not any(season.fit for season in recorder.to_do)
+        for inputs in recorder.inputs([season.key for season in recorder.to_do]):
+            record, weeks = run(inputs.job)
+            for packed in (PackedWeeks.of(weeks), PackedSeason.of(record)):
+                recorder.record(inputs.job.key, packed)
         assert not sources._fits
         tables = read_store(store, prepared.fingerprints, tmp_path)
 

@@ -3,6 +3,8 @@
 import os
 import shutil
 from contextlib import closing
+from itertools import accumulate, pairwise
+from random import Random
 
 import pytest
 from hypothesis import given
@@ -12,6 +14,7 @@ from agrischolar.advisory.records import WeekRecord
 from agrischolar.backtesting.records import SeasonKey, SeasonRecord
 from agrischolar.errors import InputError
 from agrischolar.results.folder import claim
+from agrischolar.results.packing import PackedWeeks
 from agrischolar.results.salvage import sound_store
 from agrischolar.results.state import live_state
 from agrischolar.results.store import Store
@@ -21,7 +24,8 @@ KEYS = [SeasonKey("plot", year, "base", "pop") for year in range(2000, 2012)]
 
 
 def week(key, number):
-    return WeekRecord(number, {"text": f"{key.year} {number} " * 60}, {}, 3, 0)
+    text = Random(f"{key.year} {number}").randbytes(400).hex()  # which takes room when compressed
+    return WeekRecord(number, {"text": text}, {}, 3, 0)
 
 
 def fill(path, keys):
@@ -41,7 +45,7 @@ def finished(folder):
 @pytest.mark.parametrize(
     ("damage", "weeks_left"),
     [
-        ("UPDATE seasons SET record = replace(record, '2000', '9000') WHERE id = 1", 3),
+        ("UPDATE seasons SET record = (SELECT record FROM seasons WHERE id = 2) WHERE id = 1", 3),
         ("UPDATE seasons SET record = NULL WHERE id = 1", 3),
         ("UPDATE seasons SET record = CAST(x'ff00fe' AS TEXT) WHERE id = 1", 3),
         ("UPDATE weeks SET studies = x'00' WHERE season = 1 AND week = 1", 1),
@@ -56,6 +60,40 @@ def test_a_damaged_season_is_reopened_at_its_last_sound_week(tmp_path, caplog, d
         assert store.week_counts() == {KEYS[0]: weeks_left}
         assert store.season(KEYS[1]).columns == {"profit": 2001}
     assert caplog.messages == ["1 season damaged in the store, and to be redone: plot 2000 pop."]
+
+
+@given(spans=st.lists(st.integers(1, 4), min_size=1, max_size=5), data=st.data())
+def test_weeks_read_the_same_in_any_batches_and_a_lost_batch_is_noticed(
+    tmp_path_factory, spans, data
+):
+    path, key = tmp_path_factory.mktemp("batches") / "store.db", KEYS[0]
+    weeks, firsts = [week(key, n) for n in range(sum(spans))], [0, *accumulate(spans)]
+    with closing(Store(path)) as store, store.writing():
+        store.begin({key: "print"})
+        for first, end in pairwise(firsts):
+            store.add_weeks(key, PackedWeeks.of(weeks[first:end]))
+        assert (store.weeks(key), store.week_counts()) == (weeks, {key: len(weeks)})
+        store.finish(key, SeasonRecord("ok", {}), {})
+        assert not store.damaged()
+    lost = data.draw(st.sampled_from(firsts[:-1]))
+    query(path, f"DELETE FROM weeks WHERE week = {lost}")
+    with sound_store(path) as store:
+        assert (store.season(key), store.weeks(key)) == (None, weeks[:lost])
+
+
+def test_years_share_their_settings_and_a_lost_copy_is_noticed(tmp_path):
+    fill(tmp_path / "store.db", KEYS[:2])
+    settings = [{"sowing_date": f"{key.year}-06-20", "soil": {"depth_mm": 900}} for key in KEYS[:2]]
+    with closing(Store(tmp_path / "store.db")) as store:
+        for key, own in zip(KEYS, settings, strict=False):
+            store.describe(key, own)
+        assert [store.parameters(key) for key in KEYS[:2]] == [
+            own | {"fingerprint": "print"} for own in settings
+        ]
+        assert not store.undescribed()
+        assert query(store.path, "SELECT COUNT(*) FROM notes") == [(2,)]  # with that of `fill`
+        query(store.path, "UPDATE notes SET value = substr(value, 2)")
+        assert store.undescribed() == set(KEYS[:2])
 
 
 @pytest.fixture(scope="module")
@@ -103,7 +141,9 @@ def test_a_season_whose_record_was_cut_off_keeps_its_weeks(tmp_path):
     path = tmp_path / "store.db"
     fill(path, KEYS[:2])
     with closing(Store(path)) as store:
-        store.finish(KEYS[1], SeasonRecord("ok", {}, {"rain_mm": [1.5] * 5000}), {})
+        store.finish(
+            KEYS[1], SeasonRecord("ok", {}, {"rain_mm": list(Random(0).randbytes(15_000))}), {}
+        )
     os.truncate(path, path.stat().st_size - 4096)
     with pytest.raises(InputError, match="saves what can be read"):
         Store(path)

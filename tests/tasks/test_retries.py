@@ -57,7 +57,7 @@ def test_only_what_may_pass_is_tried_again(tmp_path, monkeypatch, fault, attempt
     monkeypatch.setattr(Faulty, "launches", 0)
     prepared = prepare(load_experiment(write_experiment(tmp_path, short(2), variants=["pop"])))
     (job,) = prepared.jobs
-    prepared = replace(prepared, jobs=(replace(job, engine=Faulty(fault)),))
+    prepared = replace(prepared, regions={"plot": (replace(job, engine=Faulty(fault)),)})
     loopback = {"dashboard_address": "127.0.0.1:0", "worker_dashboard_address": "127.0.0.1:0"}
     with (
         LocalCluster(

@@ -1,18 +1,16 @@
-"""The order of seasons, weather sent once, and candidates spread over idle workers."""
+"""Weather sent once, and candidates spread over idle workers."""
 
 import pickle
 import threading
 import time
 from contextlib import closing
 from dataclasses import replace
-from types import SimpleNamespace
 from unittest.mock import Mock, patch
 
 import pytest
 from distributed import Client, Event, LocalCluster
 
 from agrischolar.backtesting.prepare import prepare
-from agrischolar.backtesting.records import SeasonKey
 from agrischolar.config.experiment import load_experiment
 from agrischolar.engines.base import Job
 from agrischolar.engines.dssat.engine import DssatEngine
@@ -20,37 +18,13 @@ from agrischolar.errors import InputError
 from agrischolar.farm.plan import Action, Plan
 from agrischolar.flows.driver.progress import Progress
 from agrischolar.flows.driver.recorder import Recorder
-from agrischolar.flows.driver.season_queue import SeasonQueue
 from agrischolar.results.state import State
 from agrischolar.results.store import Store
 from agrischolar.tasks.cluster import shared_inputs
-from agrischolar.tasks.cluster.spreading import SpreadEngine
+from agrischolar.tasks.cluster.spreading import IdleWorkers, SpreadEngine
 from agrischolar.tasks.cluster.worker_check import Requirements
 from agrischolar.tasks.cluster.workers import Workers
 from tests.builders import make_jobs, write_experiment
-
-
-def job(region, year, preset, scenario="base"):
-    key = SeasonKey(region, year, scenario, preset)
-    return SimpleNamespace(key=key, sowing_rule=preset == "tuned")
-
-
-def test_a_season_that_shares_its_weeks_waits_for_their_source():
-    source, follower = job("a", 1, "fast"), job("a", 1, "fast", "judged")
-    backlog = SeasonQueue([source, follower], {follower.key: source.key})
-    assert [backlog.take(worker_idle=True) for _ in range(2)] == [(source, None), None]
-    backlog.finished(source, "worker")
-    assert backlog.take(worker_idle=False) == (follower, None)
-    assert SeasonQueue([follower], {follower.key: source.key})  # the source was finished earlier
-
-
-def test_a_regions_tuned_seasons_follow_each_other_unless_a_worker_would_idle():
-    a1, a2, a3, b1 = (job(*season, "tuned") for season in (("a", 1), ("a", 2), ("a", 3), ("b", 1)))
-    backlog = SeasonQueue([a1, a2, a3, b1], {})
-    assert [backlog.take(worker_idle=False) for _ in range(3)] == [(a1, None), (b1, None), None]
-    backlog.finished(a1, "warm")
-    assert [backlog.take(worker_idle=True) for _ in range(2)] == [(a2, "warm"), (a3, None)]
-    assert not backlog
 
 
 @pytest.fixture(scope="module")
@@ -151,7 +125,7 @@ def test_spreading_changes_no_result_and_never_waits_for_good(
     Counting.here = 0
     monkeypatch.setattr("agrischolar.tasks.cluster.spreading._PATIENCE_S", 60 * (helper == "idle"))
     helpers = ["a worker that left"] if helper == "gone" else list(client.nthreads())
-    spread = SpreadEngine(engine, client, Requirements.of([engine]), lambda: helpers)
+    spread = SpreadEngine(engine, client, Requirements.of([engine]), IdleWorkers(lambda: helpers))
 
     free = Event(helper, client)
     occupied = client.submit(free.wait if helper == "busy" else int, pure=False)
