@@ -181,7 +181,7 @@ def check(
     estimate = WorkEstimate(len(experiment.regions))
     prepared = prepare(experiment, estimate.add, progress)
     simulations, engine_s = estimate.totals(prepared.advised_by)
-    seasons = experiment.season_count
+    seasons = prepared.experiment.season_count
     return CheckReport(
         engine_version=prepared.engine_version,
         seasons=seasons,

@@ -29,6 +29,7 @@ from agrischolar.plugins import source_hashes
 from agrischolar.policies.registry import needs, policy_class
 from agrischolar.policies.twin_fit.source import fit_identity
 from agrischolar.search.samplers import make_sampler
+from agrischolar.weather.coverage import usable_regions
 from agrischolar.weather.load import load_oni
 
 _CHOSEN = "chosen by the variant"
@@ -141,12 +142,13 @@ def prepare(
     experiment: Experiment, keep: Callable[[str, Jobs], None] | None = None, progress: bool = False
 ) -> Prepared:
     """Each region's seasons are given to `keep` as they are made, or else are held in memory."""
+    experiment, left_out = usable_regions(experiment)
     engine = make_engine(experiment)
     engine_version = installed_version(engine, experiment)
     variants = [experiment.resolved(variant) for variant in experiment.variants]
     policy_inputs = {one.name: _policy_inputs(one) for one in variants}
     oni = load_oni(experiment)
-    warnings = []
+    warnings = list(left_out)
     if not oni:
         warnings.append("With no ONI, analog years are chosen on rain and temperature alone.")
     warnings += getattr(engine, "notes", tuple)()

@@ -11,7 +11,7 @@ import typer
 
 import agrischolar
 from agrischolar.cli import options
-from agrischolar.cli.printing import print_json, print_warnings
+from agrischolar.cli.printing import folded, print_json, print_warnings
 from agrischolar.logs import log_to
 from agrischolar.report.plurals import counted
 
@@ -52,7 +52,7 @@ def _run(run: Callable[..., "agrischolar.BacktestResult"]) -> None:
 
     def announce(outline: str, warnings: tuple[str, ...]) -> None:
         print(outline)
-        print_warnings(warnings)
+        print_warnings(folded(warnings))
         said.extend(warnings)
 
     try:
@@ -109,7 +109,7 @@ def check(
         config, workers=workers, variants=variants, regions=regions, years=years, progress=True
     )
     print(work.outline)
-    print_warnings(work.warnings)
+    print_warnings(folded(work.warnings))
     estimate = (
         f"The inputs are valid. Expect about {work.simulations:,} simulations: roughly "
         f"{_duration(work.cpu_seconds / work.workers)} on {counted(work.workers, 'worker', 'd')}."

@@ -14,7 +14,7 @@ from agrischolar.flows.driver.recorder import Recorder
 from agrischolar.flows.services.session import inside_flow, prefect_session
 from agrischolar.logs import log_to
 from agrischolar.results.folder import STORE, claim
-from agrischolar.results.result import BacktestResult
+from agrischolar.results.result import BacktestResult, with_warnings
 from agrischolar.results.salvage import sound_store
 from agrischolar.results.state import live_state
 from agrischolar.tasks.cluster.placement import Placement
@@ -71,4 +71,4 @@ def run_backtest(
             with suppress(Exception):
                 outputs.abandon()
             raise
-    return replace(outputs.result, warnings=(*outputs.result.warnings, *outputs.warnings))
+    return with_warnings(outputs.result, (*outputs.result.warnings, *outputs.warnings))
