@@ -125,7 +125,7 @@ def _print_extreme_regions(regions: pd.DataFrame, pooled: pd.DataFrame, terms: T
         return
     _print_table("Best regions", rows.head(_EXTREME_REGIONS).to_dict("records"), columns)
     print()
-    _print_table("Worst regions", rows.tail(_EXTREME_REGIONS).to_dict("records"), columns)
+    _print_table("Worst regions", rows[::-1].head(_EXTREME_REGIONS).to_dict("records"), columns)
 
 
 def _print_totals(totals: pd.DataFrame, named: bool) -> None:
@@ -187,7 +187,7 @@ def _print_region(title: str, rows: list[Row], terms: Terms) -> None:
         "Water\nmm": _cell("irrigation_mm", ",.0f"),
         "Water\nuse": _cell("water_use_efficiency_kg_m3", ".2f"),
         "N\nuse": _cell("n_use_efficiency_kg_kg", ".0f"),
-        "Unfit\ndoses": lambda row: _number(sum(row[name] for name in IMPRACTICAL), "d"),
+        "Unfit\ndoses": _unfit_doses,
         "Model\nruns": _cell("simulations", ",.0f"),
     }
     _print_table("Variant", rows, means)
@@ -217,6 +217,11 @@ def _print_region(title: str, rows: list[Row], terms: Terms) -> None:
                 f"{row['yield_range_coverage']:.0%} of {terms.step}s, and profit in "
                 f"{row['profit_range_coverage']:.0%}."
             )
+
+
+def _unfit_doses(row: Row) -> str:
+    counts = [row[name] for name in IMPRACTICAL]
+    return "" if any(map(pd.isna, counts)) else f"{sum(counts):d}"
 
 
 def _print_faults(rows: list[Row]) -> None:

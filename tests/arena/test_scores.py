@@ -119,10 +119,13 @@ def test_a_stored_reply_keeps_its_time_and_any_state_can_be_read(tmp_path):
             advisory = week.advisory | {"seconds": 1}
             store.add_week(job.key, replace(week, advisory=advisory, state={"best": -math.inf}))
         store.finish(job.key, season, {})
+        silent = job.key._replace(region="an earlier region, in which it asked nothing")
+        store.begin({silent: "fingerprint"})
+        store.finish(silent, season, {})
         gathered = SeasonScores(store, [job.variant], 14)
-        read_store(store, [job.key], tmp_path, gathered.add_region)
+        read_store(store, [job.key, silent], tmp_path, gathered.add_region)
     scores = gathered.table()
-    assert scores[["llm_seconds", "seconds"]].to_numpy().tolist() == [[200, 202]]
+    assert scores[["llm_seconds", "seconds"]].to_numpy().tolist() == [[0, 0], [200, 202]]
 
 
 def answer(body):

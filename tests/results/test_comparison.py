@@ -224,3 +224,15 @@ def test_a_variant_on_another_field_is_named_and_not_held_to_the_ceiling(column,
     assert ("fast" in rows["foresight_share"].dropna()) == (not differs)
     (warning,) = result_warnings(seasons, [], variants(*profits))
     assert warning.startswith("The fields differ: fast has another" if differs else "fast beat")
+
+
+def test_invalid_commands_and_fallbacks_are_counted_over_all_parts():
+    def part(invalid, source):
+        own = {"variant": "direct", "invalid_commands": invalid, "structure_source": source}
+        return pd.DataFrame(own | {"week": range(len(invalid))})
+
+    parts = [part([1, 2], "guideline-fallback"), part([0, None, 1], "guideline-fallback")]
+    invalid, fell_back = result_warnings(table({"pop": [1]}), parts, variants("pop"))
+    assert invalid.startswith("direct gave an invalid command in 3 of 4 weeks")
+    assert fell_back.startswith("direct: in 2 season(s)")
+    assert result_warnings(table({"pop": [1]}), [part([1, 0], "llm")], variants("pop")) == []

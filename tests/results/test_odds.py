@@ -11,7 +11,11 @@ from agrischolar.farm.odds import LEVELS, PROFIT_COLUMNS, YIELD_COLUMNS
 from agrischolar.results import odds
 
 
-def checked(width=1.0, overstated=0.0, years=400, cost_readings=None):
+def checked(**settings):
+    return odds.checked_odds(*stated(**settings))
+
+
+def stated(width=1.0, overstated=0.0, years=400, cost_readings=None):
     """A result that is the sum of 9 weekly shocks, of which each advisory knows the earlier."""
     generator, seasons, advisories = np.random.default_rng(1), [], []
     for year in range(1600, 1600 + years):
@@ -23,13 +27,15 @@ def checked(width=1.0, overstated=0.0, years=400, cost_readings=None):
         seasons.append(key | results | {"status": "ok", "sowing_date": str(sown)})
         for week in range(9):
             spread = width * 100 * np.sqrt(9 - week)
-            stated = norm.ppf(LEVELS) * spread + 5000 + shocks[:week].sum()
+            quantiles = norm.ppf(LEVELS) * spread + 5000 + shocks[:week].sum()
             chance = generator.uniform(0, 1 - overstated)
-            row = dict(zip(YIELD_COLUMNS + PROFIT_COLUMNS, [*stated, *20 * stated], strict=True))
+            row = dict(
+                zip(YIELD_COLUMNS + PROFIT_COLUMNS, [*quantiles, *20 * quantiles], strict=True)
+            )
             row |= {"chance_action_pays": chance + overstated}
             row |= {"action_paid": generator.uniform() < chance}
             advisories.append(key | row | {"date": str(sown + timedelta(7 * week))})
-    return odds.checked_odds(pd.DataFrame(seasons), pd.DataFrame(advisories))
+    return pd.DataFrame(seasons), pd.DataFrame(advisories)
 
 
 def test_honest_odds_pass():
@@ -68,3 +74,24 @@ def test_a_table_from_before_the_odds_has_none():
     )
     assert rows.empty
     assert odds.odds_summary(rows).empty
+
+
+def test_sums_by_parts_give_the_figures_of_all_the_rows():
+    made = {
+        name: stated(width, years=9) for name, width in zip("abcd", (1, 2, 0.3, 5), strict=True)
+    }
+    seasons, advisories = (
+        pd.concat([one[n].assign(region=name) for name, one in made.items()], ignore_index=True)
+        for n in (0, 1)
+    )
+    advisories.loc[::4, "chance_action_pays"] = None
+    seasons = seasons.assign(zone=seasons["region"].map({"a": "dry", "b": "wet", "c": "dry"}))
+    seasons = seasons.dropna(subset="zone").iloc[2:]
+    part_of = advisories["region"].map("abcd".index) // 2
+    sums = odds.summed_odds(seasons, (part for _, part in advisories.groupby(part_of)), ["zone"])
+    rows = odds.checked_odds(seasons[seasons["zone"] == "dry"], advisories)
+    dry = sums[sums["zone"] == "dry"]
+    assert odds.odds_figures(dry) == pytest.approx(odds.odds_figures(rows))
+    assert odds.odds_summary(sums, ["zone"])["seasons"].tolist() == [16, 9]
+    for table in (odds.chance_calibration, odds.through_season):
+        pd.testing.assert_frame_equal(table(dry), table(rows))
