@@ -1,195 +1,170 @@
-"""How a backtest of `fast` scales with its seasons and its workers.
+"""How a real backtest of `pop` and `robust` scales, on the districts that districts.py writes.
 
-    python benchmarks/scale.py run FOLDER --weather DIR    1,000 seasons; about an hour on 2 cores
-    python benchmarks/scale.py figures FOLDER              from its samples, even of a partial run
-    python benchmarks/scale.py rerun FOLDER                the same command, with nothing to do
-    python benchmarks/scale.py workers FOLDER --weather DIR    2 workers against 1; needs quiet
+    python benchmarks/scale.py run FOLDER --data DIR    3,000 seasons, with a worker and then the
+                                                        driver killed; run it again to resume
+    python benchmarks/scale.py figures FOLDER           from the samples of that run
+    python benchmarks/scale.py unbroken FOLDER          the districts that the kills hit, again,
+                                                        on 1 worker and on 2; needs quiet
+    python benchmarks/scale.py check OTHER --data DIR   `check` on all the districts
 
-DIR holds patancheru.csv and anantapur.csv. The seasons come in blocks of 100 with the same sites,
-soils and years, so that the first 100 and all 1,000 are the same mix.
+driver.py measures the driver with more workers than this machine has cores for.
 """
 
 import argparse
-import json
+import resource
 import subprocess
 import sys
+import tempfile
 import time
-from contextlib import suppress
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import Any
 
-import numpy as np
 import pandas as pd
 import psutil
-import yaml
+from sampling import AGRISCHOLAR, CPU, kind_of, measure, read_samples, verdict, while_running
 
-SITES = {
-    "patancheru": {"latitude": 17.51, "longitude": 78.27, "elevation_m": 540},
-    "anantapur": {"latitude": 14.68, "longitude": 77.62, "elevation_m": 350},
-}
-FIELDS = [
-    ("patancheru", "irrigated", "alfisol"),
-    ("patancheru", "rainfed", "inceptisol"),
-    ("anantapur", "irrigated", "alfisol"),
-    ("patancheru", "rainfed", "vertisol"),
-    ("anantapur", "irrigated", "vertisol"),
-    ("patancheru", "rainfed", "alfisol"),
-    ("patancheru", "irrigated", "inceptisol"),
-    ("anantapur", "rainfed", "alfisol"),
-    ("patancheru", "irrigated", "vertisol"),
-    ("anantapur", "rainfed", "inceptisol"),
-]
-BLOCK = 10 * len(FIELDS)
-COLUMNS = "wall_s,seasons,running,driver_mb,driver_cpu_s,prefect_cpu_s,worker_cpu_s,simulator_cpu_s"
-CPU = [name for name in COLUMNS.split(",") if name.endswith("cpu_s")]
+COUNTRY_SEASONS = 640 * 30 * 2
+CORES = 2
+KILLS = {"worker": 0.3, "driver": 0.6}  # after that share of the seasons
+TABLES = ("seasons.csv", "advisories.csv", "operations.csv", "comparison.csv")
+BARE_S = 15
 
 
-def write_experiment(folder: Path, weather: Path, regions: int, years: str) -> None:
-    def region(index: int) -> dict[str, object]:
-        site, water, soil = FIELDS[index % len(FIELDS)]
-        return {
-            "name": f"{site}-{water}-{soil}-{index // len(FIELDS) + 1}",
-            **SITES[site],
-            "years": years,
-            "water": water,
-            "weather": str(weather.resolve() / f"{site}.csv"),
-            "soil": soil,
-            "crop": "maize",
-        }
+def write_experiment(folder: Path, data: Path, districts: int | None, years: int = 30) -> None:
+    import districts as made_up
 
-    experiment = {"name": "scale", "oni": "none", "variants": ["fast"]}
-    experiment["regions"] = [region(index) for index in range(regions)]
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / "experiment.yaml").write_text(yaml.safe_dump(experiment, sort_keys=False))
+    path = made_up.write_experiment(folder, data, districts, years, spread=True)
+    with path.open("a") as file:
+        file.write("tracking: {detail: compact}\n")
 
 
-def sample(driver: psutil.Process, out: Path) -> list[float]:
-    done = running = 0
-    with suppress(FileNotFoundError):
-        status = json.loads((out / "status.json").read_text())["status"]
-        done, running = status["done"] + status["failed"], len(status["running"])
-    cpu = dict.fromkeys(CPU, 0.0) | {"driver_cpu_s": sum(driver.cpu_times()[:2])}
-    for child in driver.children():
-        times, is_worker = child.cpu_times(), "distributed.cli.dask_worker" in child.cmdline()
-        cpu["worker_cpu_s" if is_worker else "prefect_cpu_s"] += times.user + times.system
-        if is_worker:  # simulators are its children, whose CPU the kernel adds up for it
-            cpu["simulator_cpu_s"] += times.children_user + times.children_system
-    return [done, running, driver.memory_info().rss / 1e6, *cpu.values()]
+def backtest(folder: Path, out: str, *options: object) -> list[object]:
+    return [*AGRISCHOLAR, "backtest", folder / "experiment.yaml", "--out", folder / out, *options]
 
 
-def measure(folder: Path, out: str, name: str, *options: str) -> pd.DataFrame:
-    """Run the backtest, and write a sample to `name`.csv every second."""
-    command = [sys.executable, "-P", "-m", "agrischolar", "backtest", folder / "experiment.yaml"]
-    started_s, path = time.monotonic(), folder / f"{name}.csv"
-    with (folder / f"{name}.log").open("w") as log, path.open("w", buffering=1) as samples:
-        driver = psutil.Popen(
-            [*command, "--out", folder / out, *options], stdout=log, stderr=subprocess.STDOUT
-        )
-        print(COLUMNS, file=samples)
-        while driver.poll() is None:
-            with suppress(psutil.Error):
-                row = [time.monotonic() - started_s, *sample(driver, folder / out)]
-                print(",".join(f"{value:.2f}" for value in row), file=samples)
-            time.sleep(1)
-    if driver.returncode:
-        print(f"The backtest ended with code {driver.returncode}; see {log.name}.")
-    return read_samples(path)
+def run(folder: Path) -> None:
+    def kill_when_due(driver: psutil.Popen, status: dict[str, Any]) -> None:
+        """While one district is running, so that it is known which was hit."""
+        hit = {label.rsplit(" ", 2)[0] for label in status["running"]}
+        for victim, share in KILLS.items():
+            note = folder / f"killed-{victim}.txt"
+            if len(hit) == 1 and not note.exists():
+                if status["done"] > share * (status["done"] + status["waiting"]):
+                    note.write_text(hit.pop(), "utf-8")
+                    workers = [child for child in driver.children() if kind_of(child) == "workers"]
+                    (driver if victim == "driver" else workers[0]).kill()
+                return
 
-
-def read_samples(path: Path) -> pd.DataFrame:
-    samples = pd.read_csv(path)
-    samples[CPU] = samples[CPU].cummax()  # the last samples come after the workers have gone
-    return samples.assign(all_cpu_s=samples[CPU].sum(axis=1))
-
-
-def verdict(label: str, value: float, target: str, met: bool) -> bool:
-    print(f"{label:<58}{value:8.2f}   (target: {target}){'' if met else '  MISSED'}")
-    return met
+    code = -9
+    while code == -9:
+        samples = folder / f"run-{len(list(folder.glob('run-*.csv')))}.csv"
+        command = backtest(folder, "out", "--workers", CORES)
+        code = measure(command, folder / "out", samples, kill_when_due)
+        time.sleep(2)  # for the children of a killed driver to end
 
 
 def figures(folder: Path) -> bool:
-    samples = read_samples(folder / "run.csv")
-    end, first = samples.iloc[-1], samples[samples["running"] > 0].iloc[0]
-    seasons = int(end["seasons"])
-    print(f"{seasons} seasons in {end['wall_s']:.0f} s; start-up took {first['wall_s']:.0f} s")
-    counts = sorted({min(BLOCK, seasons), max(seasons // BLOCK * BLOCK, min(BLOCK, seasons))})
-    rows = {}
-    for count in counts:
-        until = samples.loc[: (samples["seasons"] >= count).idxmax()]
-        each = (until.iloc[-1] - first) / until.iloc[-1]["seasons"]
-        rows[count] = {**each[["wall_s", "all_cpu_s", *CPU]], "peak_mb": until["driver_mb"].max()}
-    table = pd.DataFrame(rows).T
-    print("For each season, start-up excluded, and the driver's peak memory until then:")
-    print(table.round(3).to_string())
-    print(
-        f"The driver's peak, final tables and report included: {samples['driver_mb'].max():.0f} MB"
+    legs = [read_samples(path) for path in sorted(folder.glob("run-*.csv"))]
+    seasons = len(pd.read_csv(folder / "out" / "seasons.csv", usecols=["status"]))
+    whole = sum(leg.iloc[-1] for leg in legs)
+    print(f"{seasons} seasons in {whole['wall_s'] / 60:.0f} minutes, over {len(legs)} starts")
+    print("CPU for each season:", (whole[CPU] / seasons).round(3).to_dict())
+    print(f"The driver's peak: {max(leg['driver_mb'].max() for leg in legs):.0f} MB")
+    # Other work on the machine takes the place of this run's, and so is left out.
+    running = sum(while_running(leg) for leg in legs if leg["running"].any())
+    used = running["machine_cpu_s"] / (CORES * running["wall_s"])
+    own = running["all_cpu_s"] / running["machine_cpu_s"]
+    print(f"While seasons ran, the cores were {used:.1%} busy, and {own:.0%} of that was this run")
+    hours = COUNTRY_SEASONS * whole["all_cpu_s"] / seasons / (CORES * used) / 3600
+    sizes = subprocess.check_output(["du", "-sB1", *(folder / "out").iterdir()], text=True)
+    sizes_kb = {
+        Path(line.split("\t")[1]).name: round(int(line.split("\t")[0]) / 1000 / seasons, 1)
+        for line in sizes.splitlines()
+    }
+    print("kB for each season:", {name: size for name, size in sizes_kb.items() if size})
+    disk_kb = sum(sizes_kb.values())
+    return all(
+        [
+            verdict("640 districts x 30 years on 2 cores, hours", hours, "12", hours <= 12),
+            verdict("Disk for a season, kB", disk_kb, "60", disk_kb <= 60),
+        ]
     )
-    growth = 100 * (table.iloc[-1] / table.iloc[0] - 1)
-    ratio, span = end["all_cpu_s"] / end["simulator_cpu_s"], f"{counts[0]} to {counts[-1]} seasons"
-    met = [verdict("All CPU over the simulators', start-up included", ratio, "1.5", ratio <= 1.5)]
-    for label, name, most in (
-        ("Wall time a season", "wall_s", 10),
-        ("CPU a season", "all_cpu_s", 10),
-        ("Driver's memory", "peak_mb", 25),
-    ):
-        grown = growth[name]
-        met.append(
-            verdict(
-                f"{label}, {span}, % more",
-                grown,
-                f"under {most}",
-                grown < most,
-            )
+
+
+def simulate_for_a_while(config: Path) -> float:
+    """Launches a second, of DSSAT on inputs that are written once."""
+    from agrischolar.backtesting.prepare import prepare_one
+    from agrischolar.backtesting.trial_seasons import calendar_job
+    from agrischolar.config.experiment import load_experiment
+
+    region = load_experiment(config).regions[0]
+    season = prepare_one(config, region.name, region.years[0], "pop")
+    engine, job = season.engine, calendar_job(season.world)
+    with tempfile.TemporaryDirectory() as name:
+        folder, launches = Path(name), 0
+        (experiment,) = (
+            path.name for path in engine.write_inputs(job, folder) if "X" in path.suffix
         )
-    return all(met)
+        engine._installation.link_data(folder, engine._crop(job.field))
+        started_s = time.monotonic()
+        while time.monotonic() < started_s + BARE_S:
+            engine._installation.run(folder, ["A", experiment], 60).check_returncode()
+            for output in folder.glob("*.OUT"):
+                output.unlink()
+            launches += 1
+        return launches / (time.monotonic() - started_s)
 
 
-def rerun(folder: Path) -> bool:
-    samples = measure(folder, "out", "rerun")
-    print(f"Driver: {samples['all_cpu_s'].max():.0f} s of CPU, {samples['driver_mb'].max():.0f} MB")
-    wall_s = samples["wall_s"].max() + 1  # it ended before the next sample
-    ran = samples["running"].any() or not samples["seasons"].any()
-    return verdict("Rerun of the finished folder, s", wall_s, "under 30", wall_s < 30 and not ran)
+def unbroken(folder: Path) -> bool:
+    hit = [(folder / f"killed-{victim}.txt").read_text("utf-8") for victim in KILLS]
+    wall_s, same = [], True
+    for count in (1, 2):
+        out, samples = folder / f"unbroken-{count}", folder / f"unbroken-{count}.csv"
+        if not out.exists():
+            options = ("--workers", count, "--regions", ",".join(hit))
+            measure(backtest(folder, out.name, *options), out, samples)
+        wall_s.append(while_running(read_samples(samples))["wall_s"])
+        print(f"{count} worker(s): {wall_s[-1]:.0f} s of seasons")
+        for name in TABLES:
+            header, *rows = (out / name).read_text("utf-8").splitlines()
+            with (folder / "out" / name).open(encoding="utf-8") as broken:
+                lines = (line.rstrip("\n") for line in broken)
+                own = [next(lines), *(x for x in lines if x.split(",")[0].strip('"') in hit)]
+            same &= bool(rows) and own == [header, *rows]
+    print(f"The rows of {' and '.join(hit)} are {'the same' if same else 'NOT THE SAME'}.")
+    rates = []
+    for count in (1, 2):
+        with ProcessPoolExecutor(count) as pool:
+            rates.append(sum(pool.map(simulate_for_a_while, [folder / "experiment.yaml"] * count)))
+    ratio, bare = wall_s[0] / wall_s[1], rates[1] / rates[0]
+    target = f"1.8, or 95 % of the {bare:.2f} of two bare simulators"
+    return verdict("2 workers against 1", ratio, target, ratio >= min(1.8, 0.95 * bare)) and same
 
 
-def workers(folder: Path) -> bool:
-    running_s, whole_s = [], []
-    for count in ("1", "2"):
-        samples = measure(folder, f"out-{count}", f"workers-{count}", "--workers", count)
-        busy = samples["wall_s"][np.diff(samples["simulator_cpu_s"], prepend=0) > 0.1]
-        running_s.append(busy.max() - busy.min())
-        whole_s.append(samples["wall_s"].max())
-        # From the first finished seasons on, by when all that is loaded late has been.
-        warm = samples.loc[(samples["seasons"] >= 2).idxmax() : busy.idxmax()]
-        each = (warm.iloc[-1] - warm.iloc[0]) / np.ptp(warm["seasons"].to_numpy())
-        print("CPU for each season:", each[CPU].round(2).to_dict())
-        print(f"{count} worker(s): {running_s[-1]:.0f} s of seasons, {whole_s[-1]:.0f} s in all")
-    print(
-        f"With start-up and the report, 2 workers are {whole_s[0] / whole_s[1]:.2f} times as fast"
-    )
-    ratio = running_s[0] / running_s[1]
-    return verdict("2 workers against 1, while seasons run", ratio, "at least 1.7", ratio >= 1.7)
+def check(folder: Path) -> bool:
+    before_s = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    subprocess.run([*AGRISCHOLAR, "check", folder / "experiment.yaml"], check=True)
+    cpu_s = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before_s
+    return verdict("`check`, seconds of CPU", cpu_s, "12", cpu_s <= 12)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("part", choices=["run", "figures", "rerun", "workers"])
+    parser.add_argument("part", choices=["run", "figures", "unbroken", "check"])
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--weather", type=Path)
-    parser.add_argument("--seasons", type=int, help="A multiple of 10; by default 1000, or 20.")
+    parser.add_argument("--data", type=Path)
+    parser.add_argument("--districts", type=int, help="By default 50 to run, and all to check.")
+    parser.add_argument("--years", type=int, default=30)
     given = parser.parse_args()
-    if given.part in ("run", "workers"):
-        if given.weather is None or (given.folder / "experiment.yaml").exists():
-            parser.error("this part needs --weather and a new folder")
-    elif not (given.folder / "run.csv").exists():
-        parser.error("this part needs the folder of a run")
-    if given.part == "workers":
-        last_year = 2000 + (given.seasons or 20) // len(FIELDS)
-        write_experiment(given.folder, given.weather, len(FIELDS), f"2001-{last_year}")
-        return int(not workers(given.folder))
+    if not (given.folder / "experiment.yaml").exists():
+        if given.data is None or given.part not in ("run", "check"):
+            parser.error("start with `run` or `check`, and give it --data")
+        districts = given.districts or (50 if given.part == "run" else None)
+        write_experiment(given.folder, given.data, districts, given.years)
     if given.part == "run":
-        write_experiment(given.folder, given.weather, (given.seasons or 1000) // 10, "2001-2010")
-        measure(given.folder, "out", "run", "--workers", "2")
-    return int(not (rerun if given.part == "rerun" else figures)(given.folder))
+        run(given.folder)
+    return int(not {"unbroken": unbroken, "check": check}.get(given.part, figures)(given.folder))
 
 
 if __name__ == "__main__":

@@ -73,7 +73,7 @@ class TrialSeasons:
             shortest = kind.shortest[1]
             if shortest.world.season_weather.end < shortest.world.season.dates.horizon:
                 trials.append(("", shortest))
-        seasons = [_calendar_job(job.world) for _, job in trials]
+        seasons = [calendar_job(job.world) for _, job in trials]
         for (names, job), result in zip(trials, self._engine.simulate(seasons), strict=True):
             if isinstance(result, Failure):
                 raise InputError(
@@ -139,7 +139,7 @@ def _mean_temperature_c(field: Field, weather: Weather) -> float:
     return float((season.tmin_c + season.tmax_c).mean() / 2)
 
 
-def _calendar_job(world: World) -> Job:
+def calendar_job(world: World) -> Job:
     field = world.season.field
     return Job(field, world.season_weather, calendar_plan(field, world.season.calendar))
 
