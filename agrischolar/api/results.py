@@ -46,7 +46,7 @@ def open_results(folder: str | Path) -> BacktestResult:
         _require_finished(folder)  # first, since opening the store would undo a broken-off write
         with _opened_store(folder) as store:
             keys = _season_keys(settings)
-            if not store.drop_damaged().isdisjoint(keys):
+            if not store.damaged().isdisjoint(keys):
                 raise _not_whole(folder)
             result = read_results(store, keys, settings, folder)
     except (OSError, sqlite3.DatabaseError) as error:
@@ -75,11 +75,14 @@ def _not_whole(folder: Path) -> InputError:
 
 @contextmanager
 def _opened_store(folder: Path) -> Iterator[Store]:
-    """A copy, since testing the checksums writes to the store."""
+    """The folder's own, but a copy of one of format 1, whose checksums only migration makes."""
     path = folder / STORE
     if not path.stat().st_size:  # opening it would write to it
         raise _not_whole(folder)
-    Store(path).close()  # which refuses it under its own name
+    with closing(Store(path)) as store:
+        if store.version > 1:
+            yield store
+            return
     with (
         tempfile.TemporaryDirectory() as scratch,
         closing(Store(shutil.copyfile(path, Path(scratch, STORE)))) as store,

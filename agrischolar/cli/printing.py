@@ -27,7 +27,7 @@ def folded(warnings: Iterable[str]) -> list[str]:
     for alike in kinds.values():
         if len(alike) > _MOST_ALIKE:
             more = len(alike) - _SHOWN_OF_MANY
-            count = f"{more:,} more warnings are like those. The backtest's manifest.json has all."
+            count = f"{more:,} more warnings are like those. A backtest's manifest.json has all."
             alike = [*alike[:_SHOWN_OF_MANY], count]
         lines += alike
     return lines

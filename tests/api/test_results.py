@@ -75,8 +75,16 @@ def test_only_the_last_runs_seasons_are_opened_whatever_became_of_the_csv(out):
     ]
 
 
+def test_the_store_is_read_where_it_is(out, monkeypatch):
+    monkeypatch.setattr(shutil, "copyfile", lambda *paths: pytest.fail("The store was copied."))
+    before = contents(out)
+    assert len(agrischolar.open_results(out).advisories) == 8
+    assert contents(out) == before
+
+
 def changed_yield(out):
-    query(out / "store.db", "UPDATE seasons SET record = replace(record, '5100.0', '9100.0')")
+    of_pop = "SELECT record FROM seasons WHERE variant = 'pop' LIMIT 1"
+    query(out / "store.db", f"UPDATE seasons SET record = ({of_pop}) WHERE variant = 'fast'")
 
 
 @pytest.mark.parametrize(

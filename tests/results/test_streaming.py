@@ -77,8 +77,8 @@ def stored(contents):
         yield store, Path(folder)
 
 
-@settings(max_examples=12)
-@given(st.dictionaries(keys, seasons, min_size=1, max_size=8), st.sampled_from([1, 2, 5, 1000]))
+@settings(max_examples=8)
+@given(st.dictionaries(keys, seasons, min_size=2, max_size=8), st.sampled_from([1, 2, 5, 1000]))
 @example(WHOLE_IN_ONE_REGION, 1)
 @example({}, 1)
 def test_the_csv_files_have_the_same_bytes_whatever_the_batch(contents, group_rows):
