@@ -42,10 +42,12 @@ def build_world(
     guidance: Guidance | None = None,
     change: WeatherChange | None = None,
     climate: Climate | None = None,
+    fields: list[Field] | None = None,
 ) -> World:
     """With no judge. `guidance` is the region's, where it has been read already.
 
     `climate` stands in for the years before the season, which only a replay can do without.
+    `fields` keeps the region's first field, whose soil and cultivar its other years then share.
     """
     name = f"{region.name} {year}"
     window_start, window_end = region.sowing.window(year)
@@ -54,10 +56,12 @@ def build_world(
     seed, record, changed = derive_seed(experiment.seed, region.name, year), weather, None
     if not (change and change.generated):
         require_weather(weather, start, window_end, name)
-    region = with_winter_settled(
+    settled = with_winter_settled(
         region, window_start, lambda: climate or climate_before(record, start)
     )
-    crop = build_crop(region)
+    fields = fields if fields is not None and settled is region else []
+    region = settled
+    crop = fields[0].crop if fields else build_crop(region)
     if change and change.changes_anything:
         last = window_end + crop.longest_season_days * DAY
         try:
@@ -77,8 +81,12 @@ def build_world(
         )
     climate = climate or climate_before(weather, start)
     with refusals_from(region.name):
-        field = build_field(region, experiment.engine, climate, start, sowing)
-        field = replace(field, co2_ppm=change.co2_ppm if change else None)
+        if not fields:
+            fields.append(build_field(region, experiment.engine, climate, start, sowing))
+        co2_ppm = change.co2_ppm if change else None
+        field = replace(
+            fields[0], climate=climate, start_date=start, sowing_date=sowing, co2_ppm=co2_ppm
+        )
         field = adapted(engine, field)
         check_operations(engine, field, window_start)
     guidance = guidance or load_guidance(region.guidance, crop, region.water)

@@ -98,6 +98,8 @@ class _Sources:
     weather: Weather
     guidance: Guidance
     archive: IssuedForecasts | None
+    fields: list[Field]
+    """For `build_world` to fill."""
 
 
 class RegionWorlds:
@@ -162,7 +164,7 @@ class RegionWorlds:
             )
         weather = self._records[place]
         guidance = load_guidance(region.guidance, load_crop(region.crop), region.water)
-        return _Sources(weather, guidance, self._archive(view, region, weather))
+        return _Sources(weather, guidance, self._archive(view, region, weather), [])
 
     def _archive(
         self, view: ScenarioView, region: Region, record: Weather
@@ -193,7 +195,17 @@ class RegionWorlds:
         experiment, change = view.experiment, view.scenario.weather
         region, engine = experiment.regions[self._index], view.engine
         weather, guidance = sources.weather, sources.guidance
-        world = build_world(experiment, region, year, weather, self._oni, engine, guidance, change)
+        world = build_world(
+            experiment,
+            region,
+            year,
+            weather,
+            self._oni,
+            engine,
+            guidance,
+            change,
+            fields=sources.fields,
+        )
         world = self._ready(world, view, year, sources)
         if region.cultivar is None:
             field = world.season.field

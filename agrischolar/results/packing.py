@@ -48,6 +48,6 @@ def pack(value: Any) -> bytes:
     return zlib.compress(to_json(value).encode())
 
 
-def unpack(stored: bytes | str) -> Any:
-    """Formats 1 and 2 kept records as text."""
-    return json.loads(stored if isinstance(stored, str) else zlib.decompress(stored))
+def unpack(stored: bytes) -> Any:
+    """Formats 1 and 2 kept records as plain JSON."""
+    return json.loads(stored if stored.startswith(b"{") else zlib.decompress(stored))

@@ -214,7 +214,7 @@ class Store:
             )
 
     def undescribed(self) -> set[SeasonKey]:
-        sound_notes = "SELECT name FROM notes WHERE parses('{}', value)"
+        sound_notes = "SELECT name FROM notes WHERE parses('{}', CAST(value AS BLOB))"
         note = f"json_extract(parameters, '$.{_SHARED}')"
         return self._finished(
             "CASE WHEN parses(CAST(parameters AS BLOB)) "
@@ -226,8 +226,8 @@ class Store:
         query = f"SELECT fingerprint, parameters FROM seasons WHERE {_KEY}"
         fingerprint, text = self._db.execute(query, key).fetchone()
         own = json.loads(text or "{}")
-        shared = self.note(own.pop(_SHARED)) if _SHARED in own else None
-        return {**unpack(shared or "{}"), **own, "fingerprint": fingerprint}
+        shared = self._note_bytes(own.pop(_SHARED)) if _SHARED in own else None
+        return {**unpack(shared or b"{}"), **own, "fingerprint": fingerprint}
 
     def damaged(self) -> set[SeasonKey]:
         """The seasons that fail their checksums, which a store of format 1 lacks."""
@@ -263,7 +263,8 @@ class Store:
         return dict([*bad, *first_bad])
 
     def season(self, key: SeasonKey) -> SeasonRecord | None:
-        row = self._db.execute(f"SELECT record FROM seasons WHERE {_KEY}", key).fetchone()
+        query = f"SELECT CAST(record AS BLOB) FROM seasons WHERE {_KEY}"
+        row = self._db.execute(query, key).fetchone()
         return restored(SeasonRecord, unpack(row[0])) if row and row[0] else None
 
     def weeks(self, key: SeasonKey) -> list[WeekRecord]:
@@ -293,9 +294,12 @@ class Store:
 
     def _by_week(self, key: SeasonKey, column: str) -> Iterator[tuple[int, Any]]:
         """A row that formats 1 and 2 wrote has its record as text, and holds a single week."""
-        query = f"SELECT week, typeof(record), {column} FROM weeks WHERE season = {_ID}"
-        for first, kind, stored in self._db.execute(f"{query} ORDER BY week", key).fetchall():
-            yield from enumerate([unpack(stored)] if kind == "text" else unpack(stored), first)
+        query = (
+            f"SELECT week, substr(CAST(record AS BLOB), 1, 1), CAST({column} AS BLOB) FROM weeks "
+            f"WHERE season = {_ID} ORDER BY week"
+        )
+        for first, opening, stored in self._db.execute(query, key).fetchall():
+            yield from enumerate([unpack(stored)] if opening == b"{" else unpack(stored), first)
 
     def replies(self, key: SeasonKey) -> dict[str, dict[str, Any]]:
         """The cached replies of a region and year. They outlive a season that is redone."""
@@ -312,9 +316,8 @@ class Store:
 
     def twin(self, fingerprint: str) -> FittedTwin | None:
         """A fit outlives the seasons that used it, as replies do."""
-        query = "SELECT CAST(value AS BLOB) FROM notes WHERE name = ?"
-        row = self._db.execute(query, (_TWIN + fingerprint,)).fetchone()
-        return FittedTwin.from_json(json.loads(row[0])) if row and _parses(row[0]) else None
+        stored = self._note_bytes(_TWIN + fingerprint)
+        return FittedTwin.from_json(json.loads(stored)) if stored and _parses(stored) else None
 
     def add_twin(self, fit: FittedTwin) -> None:
         self.set_note(_TWIN + fit.fingerprint, to_json(fit.to_json()))
@@ -338,6 +341,11 @@ class Store:
     def set_note(self, name: str, value: str) -> None:
         with self.writing():
             self._db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", (name, value))
+
+    def _note_bytes(self, name: str) -> bytes | None:
+        query = "SELECT CAST(value AS BLOB) FROM notes WHERE name = ?"
+        row = self._db.execute(query, (name,)).fetchone()
+        return row[0] if row else None
 
     def _finished(self, condition: str) -> set[SeasonKey]:
         query = f"SELECT {_COLUMNS} FROM seasons WHERE record IS NOT NULL AND {condition}"

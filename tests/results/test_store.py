@@ -81,6 +81,15 @@ def test_weeks_read_the_same_in_any_batches_and_a_lost_batch_is_noticed(
         assert (store.season(key), store.weeks(key)) == (None, weeks[:lost])
 
 
+def test_a_record_is_read_whatever_type_sqlite_takes_it_for(tmp_path):
+    fill(tmp_path / "store.db", KEYS[:1])
+    for table in ("seasons", "weeks"):  # one flipped bit does this
+        query(tmp_path / "store.db", f"UPDATE {table} SET record = CAST(record AS TEXT)")
+    with sound_store(tmp_path / "store.db") as store:
+        assert store.season(KEYS[0]).columns == {"profit": 2000}
+        assert store.weeks(KEYS[0]) == [week(KEYS[0], number) for number in range(3)]
+
+
 def test_years_share_their_settings_and_a_lost_copy_is_noticed(tmp_path):
     fill(tmp_path / "store.db", KEYS[:2])
     settings = [{"sowing_date": f"{key.year}-06-20", "soil": {"depth_mm": 900}} for key in KEYS[:2]]
