@@ -1,7 +1,7 @@
 """A backtest's folder, read back without changing it."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,7 @@ from agrischolar.results.older_seasons import NOT_YET_POSSIBLE
 PPP = "PPP $"
 PPP_RATES = {"INR": 20.09}
 _NEEDED = ["status", "currency", "yield_kg_ha", "profit", "error"]
+_ROWS_AT_A_TIME = 4000
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,8 +44,13 @@ class Backtest:
     def scenarios(self) -> list[str]:
         """In the experiment's order, but with the base first."""
         listed = [scenario["name"] for scenario in self.settings.get("scenarios", [])]
-        present = set(self.seasons["scenario"])
+        present = set(self.seasons["scenario"].unique())
         return [name for name in dict.fromkeys([BASE_SCENARIO, *listed]) if name in present]
+
+    def in_scenario(self, name: str) -> pd.DataFrame:
+        """Its seasons. With one scenario, they are not copied."""
+        own = self.seasons["scenario"] == name
+        return self.seasons if own.all() else self.seasons[own]
 
     def in_role(self, *roles: Role) -> list[str]:
         return [variant.name for variant in self.variants if variant.has_role(*roles)]
@@ -58,14 +64,19 @@ class Backtest:
         preset = next(one.definition for one in self.variants if one.name == variant)
         return f"{variant} ({preset.description})"
 
-    def advisories(self, wanted: Collection[str]) -> pd.DataFrame:
-        """The keys, and the `wanted` columns that the folder has, in the seasons' money."""
+    def advisories(self, wanted: Collection[str]) -> Iterator[pd.DataFrame]:
+        """The keys, and the `wanted` columns that the folder has, in the seasons' money.
+
+        They come a few whole regions at a time, sorted by region.
+        """
         units = {"week": "1"} | {name: columns.ADVISORIES.get(name, "1") for name in wanted}
-        table = _read_table(self.folder / "advisories.csv", units, ["week"], self.manifest)
-        for name in table:
-            if self.region_rates and units.get(str(name)) == columns.MONEY:
-                table[name] /= table["region"].map(self.region_rates)
-        return table
+        path = self.folder / "advisories.csv"
+        for table in _read_regions(path, units, ["week"], self.manifest):
+            money = [name for name in units if units[name] == columns.MONEY and name in table]
+            if self.region_rates:
+                rates = table["region"].map(self.region_rates)
+                table = table.assign(**{name: table[name] / rates for name in money})
+            yield table
 
     def scores(self) -> pd.DataFrame | None:
         """In local money. None in a folder from an earlier release, until it is run again."""
@@ -75,17 +86,17 @@ class Backtest:
         scores = _read_table(path, columns.SCORES, ["simulations", "currency"], self.manifest)
         return scores.reindex(columns=[*columns.KEY, *columns.SCORES])
 
-    def operations(self) -> pd.DataFrame | None:
-        """In the seasons' money. None in a folder from an earlier release, as for `scores`."""
+    def operations(self) -> Iterator[pd.DataFrame]:
+        """As `advisories` come. A folder from an earlier release has none, as for `scores`."""
         path = self.folder / OPERATIONS_CSV
         if not path.exists():
-            return None
+            return
         units = columns.OPERATIONS | {"simulated": None, "planned": None}
-        table = _read_table(path, units, list(units), self.manifest)
-        if self.ppp_rates:
-            table["cost"] /= table["currency"].map(self.ppp_rates)
-        flags = {name: table[name].str.lower() == "true" for name in ("simulated", "planned")}
-        return table.assign(product=_unguarded(table["product"], ()), **flags)
+        for table in _read_regions(path, units, list(units), self.manifest):
+            if self.ppp_rates:
+                table = table.assign(cost=table["cost"] / table["currency"].map(self.ppp_rates))
+            flags = {name: table[name].str.lower() == "true" for name in ("simulated", "planned")}
+            yield table.assign(product=_unguarded(table["product"], ()), **flags)
 
     def in_ppp_dollars(self, given: Mapping[str, float]) -> "Backtest":
         currencies = sorted(self.seasons["currency"].dropna().unique())
@@ -121,14 +132,19 @@ def read_backtest(folder: Path) -> Backtest:
     # A folder from an earlier release lacks the newer columns.
     seasons = seasons.reindex(columns=[*columns.KEY, *columns.SEASONS])
     if not _as_written(seasons, manifest["seasons"]):
-        raise InputError(f"{path} was changed after the backtest wrote it. {REBUILD_TABLES}")
+        raise _changed(path)
     variants = tuple(Variant.stored(variant) for variant in manifest["configuration"]["variants"])
     return Backtest(folder, manifest, _filled_in(seasons, manifest["configuration"]), variants)
 
 
+def nitrogen_kg_ha(seasons: pd.DataFrame) -> "pd.Series[float]":
+    """From all products. The basal dose, which the first release didn't write, is left at 0."""
+    return seasons["urea_n_kg_ha"] + seasons[["basal_n_kg_ha", "other_n_kg_ha"]].sum(axis=1)
+
+
 def _filled_in(seasons: pd.DataFrame, settings: dict[str, Any]) -> pd.DataFrame:
     """With the columns that an earlier release didn't write, where they are certain."""
-    regions = pd.DataFrame(settings["regions"]).set_index("name")
+    regions = pd.DataFrame(settings["regions"], columns=["name", "crop", "water"]).set_index("name")
     known = {
         name: seasons[name].astype(object).fillna(seasons["region"].map(regions[name]))
         for name in ("crop", "water")
@@ -155,35 +171,70 @@ def _as_written(seasons: pd.DataFrame, counts: dict[str, int]) -> bool:
 def _read_table(
     path: Path, units: Mapping[str, str | None], needed: list[str], manifest: dict[str, Any]
 ) -> pd.DataFrame:
+    return pd.concat(_read_parts(path, units, needed, manifest), ignore_index=True)
+
+
+def _read_regions(
+    path: Path, units: Mapping[str, str | None], needed: list[str], manifest: dict[str, Any]
+) -> Iterator[pd.DataFrame]:
+    """In parts that hold whole regions, so that a table of any size can be read."""
+    held = pd.DataFrame()  # the last region so far, which the next part may continue
+    for part in _read_parts(path, units, needed, manifest):
+        if len(held) and part["region"].min() < held["region"].iloc[0]:
+            raise _changed(path)
+        rows = pd.concat([held, part], ignore_index=True) if len(held) else part
+        rows = rows.sort_values("region", kind="stable", ignore_index=True)
+        is_last = rows["region"] == rows["region"].max()
+        held = rows[is_last]
+        if not is_last.all():
+            yield rows[~is_last]
+    if len(held):
+        yield held
+
+
+def _read_parts(
+    path: Path, units: Mapping[str, str | None], needed: list[str], manifest: dict[str, Any]
+) -> Iterator[pd.DataFrame]:
     # Types are given, or a region named 007 or NA would become a number or a blank.
     types: dict[Any, Any] = dict.fromkeys(columns.KEY, str) | {"year": "int64"}
     types |= {name: "float64" if unit else str for name, unit in units.items()}
     if "crop_failed" in types:
         types["crop_failed"] = "boolean"
     try:
-        table = pd.read_csv(
+        with pd.read_csv(
             path,
             dtype=types,
             usecols=lambda name: name in types,
             keep_default_na=False,
             na_values=[""],
-        )
-        if not {*columns.KEY, *needed} <= set(table) or table[list(columns.KEY)].isna().any(
-            axis=None
-        ):
-            raise ValueError
+            chunksize=_ROWS_AT_A_TIME,
+        ) as parts:
+            for part in parts:
+                if not {*columns.KEY, *needed} <= set(part):
+                    raise ValueError
+                if part[list(columns.KEY)].isna().any(axis=None):
+                    raise ValueError
+                yield _with_real_names(path, part, manifest["configuration"])
     except OSError as error:
         raise InputError(f"{path} can't be read ({error.strerror}). {REBUILD_TABLES}") from None
+    except InputError:
+        raise
     except (ValueError, TypeError):
-        raise InputError(
-            f"{path} was changed after the backtest wrote it. {REBUILD_TABLES}"
-        ) from None
-    settings = manifest["configuration"]
+        raise _changed(path) from None
+
+
+def _changed(path: Path) -> InputError:
+    return InputError(f"{path} was changed after the backtest wrote it. {REBUILD_TABLES}")
+
+
+def _with_real_names(path: Path, table: pd.DataFrame, settings: dict[str, Any]) -> pd.DataFrame:
     for kind in ("region", "scenario", "variant"):
         # Folders from before there were scenarios list none.
         names = {item["name"] for item in settings.get(f"{kind}s", [{"name": BASE_SCENARIO}])}
+        if set(table[kind].unique()) <= names:
+            continue
         table[kind] = _unguarded(table[kind], names)
-        if not set(table[kind]) <= names:
+        if not set(table[kind].unique()) <= names:
             raise InputError(f"{path} names a {kind} that manifest.json doesn't. {REBUILD_TABLES}")
     for name in {"currency", "crop", "organ", "cultivar"} & set(table):
         table[name] = _unguarded(table[name], ())

@@ -12,7 +12,10 @@ from agrischolar.report.backtest import Backtest
 from agrischolar.report.groups import crop_words
 from agrischolar.report.plurals import counted
 from agrischolar.results.columns import LLM_WEEKS
+from agrischolar.results.folder import OPERATIONS_CSV
 from agrischolar.results.terms import SHADOW_COSTS, Terms
+
+_MOST_LINES = 100
 
 
 @dataclass(frozen=True)
@@ -48,12 +51,7 @@ def topics(backtest: Backtest) -> list[Topic]:
             *_judges(backtest),
         ],
         "Weather": [*_weather(manifest["inputs"]["weather"]), *_weather_changes(backtest)],
-        "Weather repairs": [
-            f"{region}: {repair}"
-            for region, weather in manifest["inputs"]["weather"].items()
-            for repair in weather["repairs"]
-        ]
-        or ["None."],
+        "Weather repairs": _repairs(manifest["inputs"]["weather"]) or ["None."],
         "Cultivar": _cultivars(backtest),
         "Fields": _changed_fields(backtest),
         "Harvest": _harvests(backtest),
@@ -67,7 +65,13 @@ def topics(backtest: Backtest) -> list[Topic]:
             f"{backtest.settings['seed']}. manifest.json has every setting."
         ],
     }
-    return [Topic(name, lines) for name, lines in found.items() if lines]
+    return [Topic(name, _at_most(lines)) for name, lines in found.items() if lines]
+
+
+def _at_most(lines: list[str]) -> list[str]:
+    if len(lines) <= _MOST_LINES:
+        return lines
+    return [*lines[:_MOST_LINES], f"manifest.json has {len(lines) - _MOST_LINES:,} more."]
 
 
 def _other_engines(backtest: Backtest) -> list[str]:
@@ -80,7 +84,7 @@ def _other_engines(backtest: Backtest) -> list[str]:
 
 
 def _judges(backtest: Backtest) -> list[str]:
-    judged = backtest.seasons.dropna(subset="judge").groupby("scenario")["judge"]
+    judged = backtest.seasons[["scenario", "judge"]].dropna().groupby("scenario")["judge"]
     return [
         f"In the scenario {scenario}, the issued plans were scored by {judges.iloc[0]}"
         + (" (seasons.csv has each season's judge)." if judges.nunique() > 1 else ".")
@@ -93,6 +97,15 @@ def _weather(regions: dict[str, Any]) -> list[str]:
     for region, weather in regions.items():
         users.setdefault(weather["source"], []).append(region)
     return [f"{source}, for {_named(names)}." for source, names in users.items()]
+
+
+def _repairs(regions: dict[str, Any]) -> list[str]:
+    """Regions that share a record share its repairs."""
+    repaired: dict[str, list[str]] = {}
+    for region, weather in regions.items():
+        for repair in weather["repairs"]:
+            repaired.setdefault(repair, []).append(region)
+    return [f"{_named(names)}: {repair}" for repair, names in repaired.items()]
 
 
 def _named(regions: list[str]) -> str:
@@ -120,9 +133,9 @@ def _cultivars(backtest: Backtest) -> list[str]:
             return "the experiment's own coefficients; the backtest doesn't check their calibration"
         return f"{own.get('name')}, the engine's own entry, with no calibration given"
 
+    crops = _crop_names(backtest)
     counts = Counter(
-        (_crop_name(backtest, region), kind(region["cultivar"]))
-        for region in backtest.settings["regions"]
+        (crops[region["name"]], kind(region["cultivar"])) for region in backtest.settings["regions"]
     )
     return [
         f"{crop_words(crop).capitalize()} in {counted(count, 'region')}: {text}."
@@ -130,14 +143,17 @@ def _cultivars(backtest: Backtest) -> list[str]:
     ]
 
 
-def _crop_name(backtest: Backtest, region: dict[str, Any]) -> str:
-    """Without reading a crop file, which may be on another machine."""
-    if not is_crop_path(region["crop"]):
-        return str(region["crop"])
-    seasons = backtest.seasons
-    changing = [one["name"] for one in backtest.settings["scenarios"] if "crop" in _changes(one)]
-    own = seasons[(seasons["region"] == region["name"]) & ~seasons["scenario"].isin(changing)]
-    return str(next(iter(own["crop"]), Path(region["crop"]).stem))
+def _crop_names(backtest: Backtest) -> dict[str, str]:
+    """By region, without reading a crop file, which may be on another machine."""
+    settings, seasons = backtest.settings, backtest.seasons[["region", "scenario", "crop"]]
+    changing = [one["name"] for one in settings.get("scenarios", []) if "crop" in _changes(one)]
+    grown = seasons[~seasons["scenario"].isin(changing)].groupby("region")["crop"].first()
+    return {
+        one["name"]: str(grown.get(one["name"], Path(one["crop"]).stem))
+        if is_crop_path(one["crop"])
+        else one["crop"]
+        for one in settings["regions"]
+    }
 
 
 def _changes(scenario: dict[str, Any]) -> dict[str, Any]:
@@ -156,8 +172,8 @@ def _changed_fields(backtest: Backtest) -> list[str]:
 
 
 def _harvests(backtest: Backtest) -> list[str]:
-    ok = backtest.seasons.dropna(subset="market_moisture")
-    kinds = ok[["crop", "organ", "market_moisture"]].drop_duplicates()
+    harvests = backtest.seasons[["crop", "organ", "market_moisture"]]
+    kinds = harvests.dropna(subset="market_moisture").drop_duplicates()
     return [
         f"Yields of {crop_words(crop)} are the dry weight of the {organ}. As sold, it holds "
         f"{100 * moisture:.3g}% water."
@@ -166,13 +182,16 @@ def _harvests(backtest: Backtest) -> list[str]:
 
 
 def _operations(backtest: Backtest) -> list[str]:
-    operations = backtest.operations()
-    if operations is None:
+    if not (backtest.folder / OPERATIONS_CSV).exists():
         return []
     lines = ["operations.csv lists all that was done in each season, with its cost."]
-    billed = operations[~operations["simulated"]]
-    names = (billed["operation"] + " " + billed["product"].fillna("")).str.strip().unique()
-    if len(names):
+    names: dict[str, None] = {}
+    for operations in backtest.operations():
+        billed = operations[~operations["simulated"]]
+        names |= dict.fromkeys(
+            (billed["operation"] + " " + billed["product"].fillna("")).str.strip()
+        )
+    if names:
         lines.append(
             f"Paid for but not simulated, so with no effect on the crop: {', '.join(names)}."
         )

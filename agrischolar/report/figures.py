@@ -7,9 +7,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.colors import CenteredNorm
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.ticker import MaxNLocator
 
 from agrischolar.report import panels
 from agrischolar.report.groups import Gap, Group
@@ -162,40 +161,6 @@ def ranked(
     if not named:
         caption += f". It does best in {order[0]} and worst in {order[-1]}"
     return panels.picture(axes, name, f"{caption}.")
-
-
-def region_map(gaps: Mapping[str, Gap], group: Group, variant: str) -> Picture | None:
-    """None if the regions are at too few places to make one."""
-    regions = {region["name"]: region for region in group.backtest.settings["regions"]}
-    places = pd.DataFrame(
-        [
-            (regions[name]["longitude"], regions[name]["latitude"], gap.mean)
-            for name, gap in gaps.items()
-        ],
-        columns=["x", "y", "gain"],
-    )
-    places = places.groupby(["x", "y"], as_index=False).mean()
-    if len(places) < 4:
-        return None
-    axes = panels.new_axes(f"{panels.short(variant)} by place", 3.8)
-    dots = axes.scatter(
-        places["x"],
-        places["y"],
-        c=places["gain"],
-        s=float(np.clip(14000 / len(places), 8, 90)),
-        cmap="BrBG",
-        norm=CenteredNorm(0),
-        edgecolors="#555555",
-        linewidths=0.3,
-    )
-    axes.set(xlabel="Longitude (°E)", ylabel="Latitude (°N)")
-    axes.set_aspect(1 / max(math.cos(math.radians(places["y"].mean())), 0.2), adjustable="datalim")
-    axes.ticklabel_format(useOffset=False)
-    panels.figure_of(axes).colorbar(
-        dots, label=_gain_label(group), format=FuncFormatter(panels.tick)
-    )
-    caption = f"{variant}'s mean gain over {group.baseline}. Regions at one place are averaged."
-    return panels.picture(axes, f"map-{group.slug}", caption)
 
 
 def _gain_label(group: Group) -> str:

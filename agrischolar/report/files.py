@@ -4,7 +4,8 @@ import hashlib
 import json
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -14,9 +15,15 @@ from agrischolar.reading.atomic import write_atomically
 from agrischolar.reading.room import failed_write
 
 PAGE = "report.html"
+REGION_FILE = "report_files/region-{}.js"
+Contents = Mapping[str, bytes | Callable[[], bytes]]
+"""By path in the folder. A function is called in its turn, so that one file is held at a time."""
 REBUILD_TABLES = "Run the backtest's command again, which rewrites it and redoes no season."
 _INDEX, _INDEX_FORMAT_VERSION = ".report.json", 1
-_OURS = re.compile(r"report\.html|figures/[^/\\]+\.(svg|png)|tables/[^/\\]+\.(csv|tex)")
+_OURS = re.compile(
+    r"report\.html|figures/[^/\\]+\.(svg|png)|tables/[^/\\]+\.(csv|tex)|report_files/region-\d+\.js"
+)
+_READ_IF_THERE = ("regions.geojson",)
 _SLUG_LENGTH = 40  # at up to 4 bytes a letter, a file's name stays under 255
 
 
@@ -43,7 +50,8 @@ def stamp(folder: Path) -> str:
     manifest = read_manifest(folder)
     shown = {key: value for key, value in manifest.items() if key != "timings"}
     digest = hashlib.sha256(json.dumps([version("agrischolar"), shown]).encode())
-    for path in (folder / "seasons.csv", folder / "advisories.csv"):
+    optional = [folder / name for name in _READ_IF_THERE if (folder / name).exists()]
+    for path in (folder / "seasons.csv", folder / "advisories.csv", *optional):
         try:
             with path.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
@@ -57,7 +65,7 @@ def is_current(folder: Path, stamp: str) -> bool:
     return written_for == stamp and all((folder / name).is_file() for name in names)
 
 
-def replace_report(folder: Path, contents: Mapping[str, bytes], stamp: str) -> None:
+def replace_report(folder: Path, contents: Contents, stamp: str) -> None:
     """Write these files, and remove the last report's others. Users' own files stay."""
     outdated = set(_read_index(folder)[1]) - contents.keys()
     try:
@@ -65,9 +73,11 @@ def replace_report(folder: Path, contents: Mapping[str, bytes], stamp: str) -> N
         _write_index(folder, "", [*outdated, *contents])
         for name in outdated:
             (folder / name).unlink(missing_ok=True)
+        with suppress(OSError):  # it is missing, or not empty
+            (folder / REGION_FILE).parent.rmdir()
         for name, content in contents.items():
             (folder / name).parent.mkdir(exist_ok=True)
-            write_atomically(folder / name, content)
+            write_atomically(folder / name, content() if callable(content) else content)
         _write_index(folder, stamp, list(contents))
     except OSError as error:
         raise failed_write(error, folder) or InputError(

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import pandas as pd
 
-from agrischolar.report.backtest import Backtest
+from agrischolar.report.backtest import Backtest, nitrogen_kg_ha
 from agrischolar.report.files import slug
 from agrischolar.report.plurals import counted
 from agrischolar.results.comparison import baseline, compare_pooled, paired_seasons
@@ -51,6 +51,10 @@ class Group:
     def currency(self) -> str:
         return str(self.finished["currency"].iloc[0])
 
+    @property
+    def scenario(self) -> str:
+        return str(self.finished["scenario"].iloc[0])
+
     @cached_property
     def terms(self) -> Terms:
         return Terms.of(self.finished)
@@ -80,15 +84,20 @@ class Group:
     def baseline(self) -> str:
         return baseline(self.backtest.variants).name
 
+    @property
+    def challenger(self) -> str | None:
+        """The contender that did best against the baseline."""
+        return next((name for name in self.contenders if name != self.baseline), None)
+
     @cached_property
     def comparison(self) -> pd.DataFrame:
         """A row for each variant."""
         table = compare_pooled(self.finished, self.backtest.variants)
         return table.assign(label=table["variant"].map(self.backtest.label))
 
-    @property
+    @cached_property
     def extent(self) -> str:
-        seasons = self.seasons.drop_duplicates(_SEASON)
+        seasons = self.seasons[_SEASON].drop_duplicates()
         regions, years = seasons["region"].nunique(), seasons["year"].nunique()
         text = counted(len(seasons), "season")
         if regions > 1:
@@ -108,15 +117,20 @@ class Group:
 
     @property
     def left_out(self) -> int:
-        return len(self.finished.drop_duplicates(_SEASON)) - len(self.by_season("profit"))
+        return len(self.finished[_SEASON].drop_duplicates()) - len(self.by_season("profit"))
 
     def by_season(self, column: str) -> pd.DataFrame:
-        """A row for each year and region, and a column for each variant."""
-        return self._indexed[column].unstack().reindex(columns=self.variants).astype(float)
+        """A row for each year and region, and a column for each variant.
+
+        `column` is one of seasons.csv, or `n_kg_ha` for the nitrogen from all products.
+        """
+        seasons = self.seasons
+        values = nitrogen_kg_ha(seasons) if column == "n_kg_ha" else seasons[column]
+        return values.set_axis(self._keys).unstack().reindex(columns=self.variants).astype(float)
 
     @cached_property
-    def _indexed(self) -> pd.DataFrame:
-        return self.seasons.set_index([*_SEASON, "variant"])
+    def _keys(self) -> pd.MultiIndex:
+        return pd.MultiIndex.from_frame(self.seasons[[*_SEASON, "variant"]])
 
     def gap(self, variant: str, other: str, column: str = "profit") -> Gap:
         money = self.by_season(column)
@@ -129,7 +143,7 @@ def crop_words(name: str) -> str:
 
 def overall(backtest: Backtest, scenario: str) -> list[Group]:
     """One for each currency and crop, since those can't be averaged. The largest is first."""
-    seasons = backtest.seasons[backtest.seasons["scenario"] == scenario]
+    seasons = backtest.in_scenario(scenario)
     shares = sorted(seasons.groupby(["currency", "crop"]), key=lambda share: -len(share[1]))
     groups = []
     for (currency, crop), own in shares:
@@ -148,7 +162,7 @@ def overall(backtest: Backtest, scenario: str) -> list[Group]:
 
 def by_region(backtest: Backtest, scenario: str) -> list[Group]:
     """Empty if there are too many to show one by one."""
-    seasons = backtest.seasons[backtest.seasons["scenario"] == scenario]
+    seasons = backtest.in_scenario(scenario)
     if seasons["region"].nunique() > MOST_REGIONS_DRAWN:
         return []
     return [

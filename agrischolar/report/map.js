@@ -4,11 +4,13 @@
 function mapLegend(layer, zero) {
   const shown = layer.signed ? signed : number;
   const key = (attributes, words) => html("span", {}, html("i", attributes), words);
+  const long = layer.signed && layer.breaks.at(-1) >= 1000; // a narrow legend then labels every other break
   const blanks = layer.classes.filter((one) => one == null).length - layer.elsewhere.length;
   return [
     html("b", {}, layer.unit ? `${layer.name} (${layer.unit})` : layer.name),
     html("div", { class: "classes" }, layer.colours.map((colour, n) =>
-      html("span", { style: `background:${colour}` }, html("span", {}, shown(layer.breaks[n], 1))))),
+      html("span", { style: `background:${colour}`, class: long && n % 2 === 0 ? "minor" : "" },
+        html("span", {}, shown(layer.breaks[n], 1))))),
     layer.values.includes(0) && key({ style: `background:${zero}` }, "0"),
     blanks > 0 && key({ class: "hatched" }, `No result (${number(blanks)})`),
   ].filter(Boolean);
@@ -29,7 +31,7 @@ function startMap(root, serial) {
   const part = (selector) => root.querySelector(selector);
   const drawing = JSON.parse(part("script").textContent), { places, layers, size } = drawing;
   const [sheet, tip, ruler] = ["svg", ".tip", ".ruler"].map(part);
-  const MARGIN_PX = [44, 26], SMALLEST_PX = 4, CLOSEST = 0.2, DRAG_PX = 4;
+  const MARGIN_PX = [44, 26], SMALLEST_PX = 2.5, CLOSEST = 0.2, DRAG_PX = 4;
   const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
   const dotPx = Math.max(3.5, Math.min(8, 110 / Math.sqrt(places.length)));
   const map = (root.map = { places, layers, layer: null, pick });

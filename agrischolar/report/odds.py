@@ -11,23 +11,27 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from agrischolar.farm.odds import LEVELS
 from agrischolar.report import panels
 from agrischolar.report.backtest import Backtest
-from agrischolar.report.groups import Group, overall
+from agrischolar.report.groups import MOST_REGIONS_DRAWN, Group, overall
 from agrischolar.report.panels import Looks, Picture
 from agrischolar.report.table_format import TEXT, Column, Table
 from agrischolar.results import odds
-from agrischolar.results.columns import KEY
+from agrischolar.results.comparison import paired_seasons
 
 ODDS_TEXT = (
     "An honest range from p10 to p90 holds the result in 80% of advisories. A season's advisories "
     "all bet on one harvest, so a few seasons say little. An action paid if the judge's profit was "
     "higher with it than without it, with the later plan as the adviser stated it that day."
 )
+_LABELS = ["region", "scenario", "currency", "crop", "variant"]
 _GUIDE: dict[str, Any] = {"color": "#999999", "linewidth": 0.8, "linestyle": ":", "zorder": 1}
 
 
 def read_checked(backtest: Backtest) -> pd.DataFrame:
-    """Every advisory that gave odds, beside its season's result, in the seasons' money."""
-    return odds.checked_odds(backtest.seasons, backtest.advisories(odds.ADVISORY_COLUMNS))
+    """The sums of the odds' check, in the seasons' money, for any group that a report may draw."""
+    seasons = paired_seasons(backtest.seasons, backtest.variants)
+    regions = backtest.seasons.groupby("scenario")["region"].nunique()
+    by = _LABELS if (regions <= MOST_REGIONS_DRAWN).any() else _LABELS[1:]
+    return odds.summed_odds(seasons, backtest.advisories(odds.ADVISORY_COLUMNS), by)
 
 
 def summary(backtest: Backtest, checked: pd.DataFrame) -> pd.DataFrame:
@@ -91,7 +95,8 @@ def odds_pictures(groups: Sequence[Group], checked: pd.DataFrame, looks: Looks) 
 
 
 def _of_group(checked: pd.DataFrame, group: Group) -> pd.DataFrame:
-    return checked.merge(group.seasons[list(KEY)], on=list(KEY))
+    labels = [name for name in _LABELS if name in checked]
+    return checked.merge(group.seasons[labels].drop_duplicates(), on=labels)
 
 
 def _panels(group: Group, variants: Sequence[str], looks: Looks) -> tuple[Axes, Axes]:
@@ -113,7 +118,7 @@ def _calibration(group: Group, stated: dict[str, pd.DataFrame], looks: Looks) ->
             right.plot(bins["chance_stated"], bins["share_paid"], **marks)
         for actions, chance, paid in bins.itertuples(index=False):
             right.annotate(
-                str(actions),
+                f"{actions:,}",
                 (chance, paid),
                 (-3, 4) if paid < 0.9 else (-3, -11),
                 textcoords="offset points",

@@ -1,30 +1,29 @@
 """Puts the report together."""
 
-import base64
-import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from importlib.resources import files
-
-from jinja2 import Environment, StrictUndefined
+from functools import partial
 
 from agrischolar.config.base import suggest
 from agrischolar.errors import InputError
-from agrischolar.report import basis, figures, tables
+from agrischolar.report import basis, figures, tables, weekly
 from agrischolar.report.agronomy import AGRONOMY_TEXT, agronomy_tables
 from agrischolar.report.backtest import Backtest
-from agrischolar.report.files import PAGE
+from agrischolar.report.files import PAGE, REGION_FILE, Contents
 from agrischolar.report.finding import finding
-from agrischolar.report.groups import MOST_REGIONS_DRAWN, Gap, Group, by_region, overall
+from agrischolar.report.groups import MOST_REGIONS_DRAWN, Group, by_region, overall
 from agrischolar.report.odds import ODDS_TEXT, odds_pictures, odds_tables, read_checked
 from agrischolar.report.panels import Looks, Picture
+from agrischolar.report.regions import Regions
 from agrischolar.report.scores import TEXT_ABOVE, score_tables
 from agrischolar.report.style import drawing, looks
 from agrischolar.report.table_format import Table
-from agrischolar.report.weekly import packed_regions
+from agrischolar.report.templates import render
+from agrischolar.report.totals import area_totals
 from agrischolar.results.terms import Terms
 
 _MOST_ROWS_SHOWN = 3000
+_MOST_REGION_ROWS_SHOWN = 300  # past that, only the list beside the map is of any use
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,7 @@ class Section:
     """Tables that open on a click."""
 
 
-def build(backtest: Backtest, scenario: str | None) -> dict[str, bytes]:
+def build(backtest: Backtest, scenario: str | None) -> Contents:
     """Each file's path in the folder, and its contents. The page is last."""
     known = backtest.scenarios
     if scenario is not None and scenario not in known:
@@ -49,8 +48,9 @@ def build(backtest: Backtest, scenario: str | None) -> dict[str, bytes]:
     drawn = [group for group in regions or pooled if len(group.seasons)][:MOST_REGIONS_DRAWN]
     palette = looks(backtest.variants)
     named = ["region", "scenario", "variant", "currency", "crop", "organ"]
-    names = backtest.seasons[named].to_numpy().ravel()
-    with drawing(set(map(str, names))):
+    names = {str(name) for key in named for name in backtest.seasons[key].unique()}
+    many = Regions(backtest, scenario) if drawn and not regions else None
+    with drawing(names):
         sections = [
             *_results(drawn, palette),
             _odds(backtest, drawn, palette),
@@ -58,8 +58,9 @@ def build(backtest: Backtest, scenario: str | None) -> dict[str, bytes]:
             _ablation(drawn, palette),
             Section("scores", "Against the ceiling's plan", TEXT_ABOVE, (), score_tables(backtest)),
         ]
-        if drawn and not regions:
-            sections.append(_regions(drawn, scenario, palette))
+        if many:
+            pictures = many.pictures(drawn, palette)
+            sections.insert(0, Section("regions", "Regions", "", pictures, folded=[many.table()]))
         if len(known) > 1:
             sections.append(_scenarios(backtest, drawn, palette))
     sections = [s for s in sections if s.pictures or s.tables or s.folded]
@@ -69,8 +70,10 @@ def build(backtest: Backtest, scenario: str | None) -> dict[str, bytes]:
     }
     failures = tables.failures(backtest)
 
-    contents = {}
-    exported = list(summaries.values())
+    weighted = list(filter(None, map(area_totals, pooled)))
+
+    contents: dict[str, bytes | Callable[[], bytes]] = {}
+    exported = [*summaries.values(), *(table for one in weighted for table in one.tables)]
     if failures.rows:
         exported.append(failures)
     for section in sections:
@@ -82,10 +85,22 @@ def build(backtest: Backtest, scenario: str | None) -> dict[str, bytes]:
         contents[f"tables/{table.name}.csv"] = table.csv().encode()
         contents[f"tables/{table.name}.tex"] = table.latex().encode()
 
-    packed = packed_regions(backtest)
+    region_names, edition = weekly.region_names(backtest), weekly.edition(backtest)
+    packs = weekly.packed_regions(backtest)
+    in_page = len(backtest.seasons) <= weekly.MOST_SEASONS_IN_PAGE
+    for number in () if in_page else range(len(region_names)):
+        contents[REGION_FILE.format(number)] = partial(_next_script, packs, edition, number)
+    step = Terms.of(backtest.seasons).step
     first_shown = [*drawn[0].advisers, *drawn[0].contenders] if drawn else []
-    contents[PAGE] = _render(
+    contents[PAGE] = render(
+        "page.html",
+        styles=["page.css", *(["map.css"] if many else [])],
+        scripts=["dom.js", "packs.js", "weeks.js", *(["map.js", "regions.js"] if many else [])],
+        most_rows=_MOST_ROWS_SHOWN,
+        most_region_rows=_MOST_REGION_ROWS_SHOWN,
         backtest=backtest,
+        weighted=weighted,
+        many=many,
         scenario=scenario if len(known) > 1 else "",
         pooled=[(group, finding(group), summaries.get(group)) for group in pooled],
         apart=[(group, finding(group), summaries.get(group)) for group in apart],
@@ -94,10 +109,14 @@ def build(backtest: Backtest, scenario: str | None) -> dict[str, bytes]:
         topics=basis.topics(backtest),
         failures=failures,
         palette=palette,
-        step=Terms.of(backtest.seasons).step,
-        packed=list(packed.values()),
+        step=step,
+        packed=list(packs) if in_page else [],
         index={
-            "regions": list(packed),
+            "regions": region_names,
+            "file": REGION_FILE,
+            "edition": edition,
+            "step": step,
+            "scenarios": len(known),
             "variants": [
                 {"name": name, "label": backtest.label(name), "colour": look.colour}
                 for name, look in palette.items()
@@ -108,6 +127,10 @@ def build(backtest: Backtest, scenario: str | None) -> dict[str, bytes]:
         },
     )
     return contents
+
+
+def _next_script(packs: Iterator[str], edition: str, number: int) -> bytes:
+    return weekly.region_script(edition, number, next(packs))
 
 
 def _results(groups: Sequence[Group], palette: Looks) -> list[Section]:
@@ -177,27 +200,6 @@ def _ablation(groups: Sequence[Group], palette: Looks) -> Section:
     return Section("ablation", heading, text, pictures, [tables.means(group) for group in groups])
 
 
-def _challenger(group: Group) -> str | None:
-    return next((name for name in group.contenders if name != group.baseline), None)
-
-
-def _regions(groups: Sequence[Group], scenario: str, palette: Looks) -> Section:
-    pictures: list[Picture | None] = []
-    for group in groups:
-        if group.seasons["region"].nunique() > 1 and (variant := _challenger(group)):
-            profit = group.by_season("profit")
-            gain = profit[variant] - profit[group.baseline]
-            gaps = {str(region): Gap.of(own) for region, own in gain.groupby("region")}
-            name = f"ranked-{group.slug}"
-            pictures += [
-                figures.ranked(name, "region", gaps, group, variant, palette[variant]),
-                figures.region_map(gaps, group, variant),
-            ]
-    table = tables.regions(groups[0].backtest, scenario)
-    text = "The figures follow the variant that did best against the baseline overall."
-    return Section("regions", "Regions", text, list(filter(None, pictures)), folded=[table])
-
-
 def _scenarios(backtest: Backtest, drawn: Sequence[Group], palette: Looks) -> Section:
     groups = [(name, group) for name in backtest.scenarios for group in overall(backtest, name)]
     pictures = []
@@ -209,28 +211,9 @@ def _scenarios(backtest: Backtest, drawn: Sequence[Group], palette: Looks) -> Se
         if one.currency == currency and (one.seasons["region"] == region).any()
     }
     first = next(iter(alike.values()), None)
-    if first and (variant := _challenger(first)):
+    if first and (variant := first.challenger):
         gaps = {name: group.gap(variant, group.baseline) for name, group in alike.items()}
         pictures = [figures.ranked("scenarios", "scenario", gaps, first, variant, palette[variant])]
     text = "To draw the other sections for another one: agrischolar report DIR --scenario NAME."
     table = tables.scenarios([group for _, group in groups])
     return Section("scenarios", "Scenarios", text, pictures, [table])
-
-
-def _render(**values: object) -> bytes:
-    template, style, script = (
-        files(__package__).joinpath(f"page.{kind}").read_text("utf-8")
-        for kind in ("html", "css", "js")
-    )
-    environment = Environment(
-        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
-    page = environment.from_string(template).render(
-        values,
-        style=style,
-        script=script,
-        script_sha256=hashlib.sha256(script.encode()).digest(),
-        most_rows=_MOST_ROWS_SHOWN,
-    )
-    return page.encode()

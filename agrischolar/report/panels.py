@@ -18,6 +18,7 @@ from agrischolar.report.style import Look
 from agrischolar.report.table_format import number
 
 WIDTH_IN, _PNG_DPI = 5.2, 200
+_LARGEST_SVG_BYTES = 200_000
 Looks = Mapping[str, Look]
 
 
@@ -27,6 +28,13 @@ class Picture:
     caption: str
     svg: bytes
     png: bytes
+
+    @property
+    def in_page(self) -> tuple[str, bytes]:
+        """Its media type and contents. A map of many boundaries is far smaller as a PNG."""
+        if len(self.svg) > max(len(self.png), _LARGEST_SVG_BYTES):
+            return "image/png", self.png
+        return "image/svg+xml", self.svg
 
 
 def new_axes(title: str, height_in: float) -> Axes:

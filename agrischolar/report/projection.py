@@ -15,7 +15,7 @@ _WIDEST_AZIMUTHAL_DEGREES = 60  # from the centre, where shapes are squeezed by 
 _NARROWEST_DEGREES = 0.004
 _MARGIN = 0.04
 _LINE_STEPS_DEGREES = [*(n * 10.0**power for power in range(-3, 1) for n in (1, 2, 5)), 10, 30, 60]
-_MOST_LINES = 6
+_MOST_LINES = 7
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 
 

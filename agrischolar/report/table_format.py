@@ -38,6 +38,8 @@ class Column:
     note: str = ""
     """A second line in each cell, such as `{low} to {high}`; left out if any part is blank."""
     note_form: str | None = None
+    per: float = 1
+    """What the unit counts in, such as a million. The CSV counts in ones."""
 
     @property
     def note_keys(self) -> list[str]:
@@ -48,9 +50,12 @@ class Column:
         if pd.isna(value):
             return "", ""
         form = self.form if self.note_form is None else self.note_form
-        parts = {key: number(row[key], form) for key in self.note_keys}
+        parts = {key: number(self._scaled(row[key]), form) for key in self.note_keys}
         note = self.note.format(**parts) if all(parts.values()) else ""
-        return (number(value, self.form) if self.form else str(value)), note
+        return (number(self._scaled(value), self.form) if self.form else str(value)), note
+
+    def _scaled(self, value: Any) -> Any:
+        return value if self.per == 1 else value / self.per
 
 
 class Table:

@@ -7,8 +7,7 @@ import pandas as pd
 from agrischolar.report.backtest import Backtest
 from agrischolar.report.groups import Group
 from agrischolar.report.table_format import SIGNED, TEXT, Column, Table
-from agrischolar.results.columns import IMPRACTICAL
-from agrischolar.results.comparison import compare
+from agrischolar.results.columns import IMPRACTICAL, KEY
 from agrischolar.results.terms import Terms, capitalised
 
 _VARIANT = Column("label", "Variant", form=TEXT)
@@ -36,7 +35,7 @@ def _against(heading: str, key: str, money: str) -> Column:
     return Column(key, heading, money, SIGNED, f"{{{key}_low}} to {{{key}_high}}")
 
 
-def _comparison_columns(money: str, terms: Terms) -> list[Column]:
+def comparison_columns(money: str, terms: Terms) -> list[Column]:
     cash = [
         Column("cash_margin", "Cash margin", money),
         _against("Cash against pop", "cash_margin_vs_pop", money),
@@ -63,7 +62,7 @@ def comparison(group: Group) -> Table:
     if group.left_out:
         caption += f" {group.left_out:,} more left out, which some variant didn't finish."
     frame = group.comparison.sort_values(["is_ceiling", "profit"], ascending=[True, False])
-    columns = _comparison_columns(group.money, group.terms)
+    columns = comparison_columns(group.money, group.terms)
     return Table(f"comparison-{group.slug}", caption, frame, columns)
 
 
@@ -165,11 +164,8 @@ def by_year(group: Group, name: str, key: str, noun: str, unit: str) -> Table:
     return Table(f"{name}-{group.slug}", caption, frame, [_YEAR, *columns])
 
 
-def regions(backtest: Backtest, scenario: str) -> Table:
-    seasons = backtest.seasons[backtest.seasons["scenario"] == scenario]
-    frame = compare(seasons, backtest.variants)
-    frame = frame.assign(label=frame["variant"].map(backtest.label))
-    return _across("regions", "Every region's means.", frame, _REGION, Terms.of(seasons))
+def regions(comparison: pd.DataFrame, terms: Terms) -> Table:
+    return _across("regions", "Every region's means.", comparison, _REGION, terms)
 
 
 def scenarios(groups: Sequence[Group]) -> Table:
@@ -183,11 +179,11 @@ def _across(name: str, caption: str, frame: pd.DataFrame, first: Column, terms: 
     varying = [key for key in ("crop", "currency") if frame[key].nunique() > 1]
     names = [first, *(Column(key, key.title(), form=TEXT) for key in varying)]
     money = "per ha" if "currency" in varying else f"{frame['currency'].iloc[0]}/ha"
-    return Table(name, caption, frame, [*names, *_comparison_columns(money, terms)])
+    return Table(name, caption, frame, [*names, *comparison_columns(money, terms)])
 
 
 def failures(backtest: Backtest) -> Table:
-    frame = backtest.seasons[backtest.seasons["status"] != "ok"]
+    frame = backtest.seasons.loc[backtest.seasons["status"] != "ok", [*KEY, "error", "currency"]]
     frame = frame.assign(label=frame["variant"].map(backtest.label))
     columns = [_REGION, _YEAR, _SCENARIO, _VARIANT, Column("error", "Cause", form=TEXT)]
     return Table("failed-seasons", "Seasons that failed.", frame, columns)

@@ -1,6 +1,11 @@
 """Backtest folders of any shape: one real season, copied with the yields that a test chooses."""
 
+import base64
 import copy
+import gzip
+import html
+import json
+import re
 import tempfile
 from contextlib import closing
 from dataclasses import replace
@@ -38,6 +43,24 @@ def names_only(text):
     return text
 
 
+def words(folder):
+    page = re.sub(r"(?s)<(script|style).*?</\1>", "", (folder / "report.html").read_text("utf-8"))
+    return names_only(" ".join(html.unescape(re.sub(r"<[^>]*>", " ", page)).split()))
+
+
+def unpacked(packed):
+    return json.loads(gzip.decompress(base64.b64decode(packed)))
+
+
+def write_boundaries(folder, polygons):
+    """`polygons` has each region's rings."""
+    features = [
+        {"properties": {"region": name}, "geometry": {"type": "Polygon", "coordinates": rings}}
+        for name, rings in polygons.items()
+    ]
+    (folder / "regions.geojson").write_text(json.dumps({"features": features}))
+
+
 def make_folder(
     folder,
     yields,
@@ -47,6 +70,7 @@ def make_folder(
     presets=None,
     currencies=None,
     columns=None,
+    areas=None,
     **settings,
 ):
     """`yields` gives each variant's kg/ha, or a function of the key: None fails that season.
@@ -89,6 +113,7 @@ def make_folder(
         "regions": [
             copy.deepcopy(region)
             | {"name": name, "years": list(years), "longitude": 70 + n % 25, "latitude": 9 + n / 25}
+            | {"area_ha": (areas or {}).get(name)}
             for n, name in enumerate(regions)
         ],
         "variants": [{"name": name, "preset": (presets or {}).get(name, name)} for name in yields],

@@ -10,14 +10,13 @@ import httpx
 import pandas as pd
 import psutil
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from agrischolar.report import write_report
 from tests.builders import REGION, cli, command, short, write_experiment
 from tests.report.folders import HOSTILE, make_folder
 
 pytestmark = pytest.mark.ui
-PATIENCE_MS = 200_000
 MANDYA = HOSTILE[3]
 
 
@@ -46,30 +45,6 @@ def weeks(folder):
 
 def _table(path):
     return pd.read_csv(path).replace({"region": {"'=1+1": "=1+1"}})
-
-
-@pytest.fixture(scope="module")
-def browser():
-    found = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
-    if not (path := next(found, None)):
-        pytest.fail("Chromium isn't on the PATH. On Debian: apt install chromium")
-    expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
-
-
-@pytest.fixture
-def page(browser, tmp_path):
-    """A test fails if its page opens a dialog or asks anything of another machine."""
-    page, faults = browser.new_page(viewport={"width": 1280, "height": 800}), []
-    page.set_default_timeout(PATIENCE_MS)
-    page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-    elsewhere = re.compile(r"^https?://(?!127\.0\.0\.1:)")
-    page.route(elsewhere, lambda route: (faults.append(route.request.url), route.abort()))
-    yield page
-    page.screenshot(path=tmp_path / "page.png")
-    page.close()
-    assert not faults
 
 
 @contextmanager

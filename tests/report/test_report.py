@@ -1,6 +1,3 @@
-import base64
-import gzip
-import html
 import json
 import re
 import shutil
@@ -16,32 +13,21 @@ from agrischolar.cli import app
 from agrischolar.config.preset import built_in_presets
 from agrischolar.config.variant import Variant
 from agrischolar.errors import InputError
-from agrischolar.report import figures, write_report
+from agrischolar.report import write_report
 from agrischolar.report.backtest import read_backtest
 from agrischolar.report.files import slug
 from agrischolar.report.style import looks
-from tests.report.folders import HOSTILE, make_folder, names_only
+from tests.report.folders import HOSTILE, make_folder, unpacked, words
 
 TWO = {"pop": 5000, "fast": lambda key: 5100 + key.year % 3}
-
-
-@pytest.fixture
-def _undrawn(monkeypatch):
-    """Figures are built but not rendered, which is most of a report's time."""
-    monkeypatch.setattr(figures.Figure, "savefig", lambda *_, **__: None)
 
 
 undrawn = pytest.mark.usefixtures("_undrawn")
 
 
-def words(folder):
-    page = re.sub(r"(?s)<(script|style).*?</\1>", "", (folder / "report.html").read_text("utf-8"))
-    return names_only(" ".join(html.unescape(re.sub(r"<[^>]*>", " ", page)).split()))
-
-
 def packed_seasons(folder):
     packed = re.search(r'id="region-0">([^<]*)', (folder / "report.html").read_text("utf-8"))[1]
-    return json.loads(gzip.decompress(base64.b64decode(packed)))
+    return unpacked(packed)
 
 
 def svg_text(path):
@@ -88,7 +74,7 @@ def test_every_export_is_linked_and_nothing_is_fetched(hostile):
     drawn = {path.stem.removesuffix("-all_regions") for path in hostile.glob("figures/*.png")}
     assert drawn == {
         *("yield", "profit", "drainage", "leaching", "profit-gain", "profit-sources"),
-        *("ablation", "ranked", "map", "cash-margin"),
+        *("ablation", "ranked", "map", "map-risk", "cash-margin"),
     }
     assert (hostile / "figures/map-all_regions.png").read_bytes().startswith(b"\x89PNG")
 
@@ -233,17 +219,18 @@ def test_daily_series_come_only_from_the_season_that_the_tables_show(tmp_path):
     folder = make_folder(tmp_path / "a #1?", {"pop": 5000}, years=[2001])
     stored = (folder / "store.db").read_bytes()
     write_report(folder)
-    (season,) = packed_seasons(folder)
-    days = (pd.Timestamp(season["maturity_date"]) - pd.Timestamp(season["sowing_date"])).days
-    assert len(season["daily"]["rain_mm"]) == len(season["daily"]["soil_water_mm"]) == days + 1
+    pack = packed_seasons(folder)
+    (sown,), (mature,) = (pack["seasons"][name] for name in ("sowing_date", "maturity_date"))
+    days = (pd.Timestamp(mature) - pd.Timestamp(sown)).days
+    assert len(pack["daily"][0]["rain_mm"]) == len(pack["daily"][0]["soil_water_mm"]) == days + 1
     assert (folder / "store.db").read_bytes() == stored
 
     shutil.copy(make_folder(tmp_path / "b", {"pop": 4000}, years=[2001]) / "store.db", folder)
     write_report(folder, rebuild=True)
-    assert packed_seasons(folder)[0]["daily"] is None
+    assert packed_seasons(folder)["daily"] == [None]
     (folder / "store.db").unlink()
     write_report(folder, rebuild=True)
-    assert packed_seasons(folder)[0]["weeks"]["week"] == [0, 1]
+    assert packed_seasons(folder)["weeks"]["week"] == [0, 1]
     assert not (folder / "store.db").exists()
 
 

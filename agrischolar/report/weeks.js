@@ -1,48 +1,41 @@
-// The week-by-week view. Users' text only ever goes into text nodes.
-"use strict";
+// The week-by-week view.
 
-const index = JSON.parse(document.getElementById("index").textContent);
-const variants = new Map(index.variants.map((variant) => [variant.name, variant]));
 const [region, year, scenario, variant, view] = ["region", "year", "scenario", "variant", "season"]
   .map((id) => document.getElementById(id));
 const INK = "#222", GREY = "#777", RULE = "#e3e3e3";
 const pickers = [region, year, scenario, variant];
 // The choice is kept in the page's address, so that a reload or a bookmark returns to it.
 const address = new URL(location.href);
-let seasons = [];
+let seasons = [], asked = Object.fromEntries(address.searchParams);
 
-function fill(node, attributes, children) {
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-  node.append(...children.flat(Infinity).filter((child) => child || child === 0));
-  return node;
-}
-const html = (tag, attributes, ...children) => fill(document.createElement(tag), attributes, children);
-const svg = (tag, attributes, ...children) =>
-  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
-const number = (value, decimals = 0) => value == null ? "" :
-  value.toLocaleString("en", { maximumFractionDigits: decimals }).replace("-", "−");
 const daysBetween = (first, last) => (Date.parse(last) - Date.parse(first)) / 86400000;
 const capitalised = (words) => words[0].toUpperCase() + words.slice(1);
 // `weeks.week` counts decisions, which are weeks only at the usual cadence.
 const cadence = (season) => season.decision_days ?? 7;
 const stepName = (season, n) => `${cadence(season) === 7 ? "Week" : "Decision"} ${season.weeks.week[n]}`;
 
+// About five round numbers that span the two.
+function ticksOver(least, most) {
+  const span = most - least || 1, power = 10 ** Math.floor(Math.log10(span / 5));
+  const step = [1, 2, 2.5, 5, 10].map((n) => n * power).find((size) => 5 * size >= span);
+  const first = Math.floor(least / step), last = Math.ceil((least + span) / step);
+  return Array.from({ length: last - first + 1 }, (_, n) => (first + n) * step);
+}
+
 // A chart over the days from sowing. `draw` gets the two scales and returns the marks.
 function chart(title, unit, note, frame, most, draw, least = 0) {
   const width = frame.width, height = 190, left = 62, right = 10, top = 20, bottom = 38;
-  const span = most - least || 1, power = 10 ** Math.floor(Math.log10(span / 5));
-  const step = [1, 2, 2.5, 5, 10].map((n) => n * power).find((size) => 5 * size >= span);
-  const first = Math.floor(least / step), steps = Math.ceil((least + span) / step);
+  const ticks = ticksOver(least, most);
   const x = (day) => left + ((day + 3.5) / (frame.days + 7)) * (width - left - right);
-  const y = (value) => height - bottom - ((value / step - first) / (steps - first)) * (height - bottom - top);
+  const y = (value) => height - bottom - ((value - ticks[0]) / (ticks.at(-1) - ticks[0])) * (height - bottom - top);
   const text = (px, py, anchor, words, more = {}) =>
     svg("text", { x: px, y: py, "text-anchor": anchor, ...more }, words);
   const middle = (top + height - bottom) / 2, marks = [];
-  for (let n = first; n <= steps; n++) {
-    const at = y(n * step);
+  for (const tick of ticks) {
+    const at = y(tick);
     marks.push(
-      svg("line", { x1: left, x2: width - right, y1: at, y2: at, stroke: n ? RULE : "#999" }),
-      text(left - 6, at + 4, "end", number(n * step, 3)));
+      svg("line", { x1: left, x2: width - right, y1: at, y2: at, stroke: tick ? RULE : "#999" }),
+      text(left - 6, at + 4, "end", number(tick, 3)));
   }
   const weekly = frame.cadence === 7, apart = (weekly ? 14 : 20) * (frame.days > 170 ? 2 : 1);
   for (let day = 0; day <= frame.days; day += apart) {
@@ -112,7 +105,7 @@ const hasOdds = ({ weeks }) => weeks.yield_p50_kg_ha?.some((value) => value != n
 function fanChart(title, unit, keys, final, season, frame, colour) {
   const [low, middle, high] = keys.map((key) => season.weeks[key]);
   const stated = [...middle.keys()].filter((n) => middle[n] != null);
-  const held = (n) => final == null || (low[n] - 0.1 <= final && final <= high[n] + 0.1); // they are rounded
+  const held = (n) => final == null || (low[n] - 0.5 <= final && final <= high[n] + 0.5); // they are rounded
   const note = "Line: p50. Band: p10 to p90." +
     (final == null ? "" : ` Dashed: the final ${number(final)} ${unit}. Rings: ranges that missed it.`);
   return chart(title, unit, note, frame, Math.max(0, final, ...high), (x, y) => {
@@ -156,6 +149,9 @@ function yieldChart(season, frame, colour) {
   });
 }
 
+const variantCell = (name) => html("td", { class: "text label" },
+  html("i", { style: `background:${variants.get(name).colour}` }), variants.get(name).label);
+
 function totals(peers, chosen) {
   const money = `${chosen.currency}/ha`;
   const differing = [["sowing_date", "Sown", ""], ["cultivar", "Cultivar", ""]]
@@ -169,9 +165,7 @@ function totals(peers, chosen) {
     ["drainage_mm", "Drainage", "mm"], ["leached_n_kg_ha", "Leached", "kg N/ha"],
   ];
   const row = (season) => html("tr", { class: season === chosen ? "chosen" : "" },
-    html("td", { class: "text label" },
-      html("i", { style: `background:${variants.get(season.variant).colour}` }),
-      variants.get(season.variant).label),
+    variantCell(season.variant),
     season.status === "ok"
       ? columns.map(([key]) => html("td", {},
         typeof season[key] === "string" ? season[key] : number(season[key], +(key === "leached_n_kg_ha"))))
@@ -236,21 +230,23 @@ function advisory(season, n) {
       html("dt", {}, "Bounds from"), html("dd", {}, weeks.bounds_source[n])));
 }
 
-// Keeps the choice if it is still on offer.
-function offer(select, values, preferred, label = String) {
-  const options = [...new Set(values)].map(String),
-    kept = [select.value, address.searchParams.get(select.id), preferred];
-  select.replaceChildren(...options.map((value) => new Option(label(value), value)));
-  select.value = kept.find((value) => options.includes(value)) ?? options[0];
+// What was asked for comes first, then the present choice, then `usual`.
+function refill(select, values, usual, label) {
+  const present = select.value;
+  select.replaceChildren();
+  offer(select, values, [asked[select.id], present, usual], label);
 }
 
 function show() {
-  offer(year, seasons.map((one) => one.year));
+  for (const select of pickers.slice(1)) select.disabled = !seasons;
+  if (!seasons) return view.replaceChildren(missingFile(region.value));
+  refill(year, seasons.map((one) => one.year));
   const inYear = seasons.filter((one) => String(one.year) === year.value);
-  offer(scenario, inYear.map((one) => one.scenario), index.scenario);
+  refill(scenario, inYear.map((one) => one.scenario), index.scenario);
   const peers = [...variants.keys()].flatMap((name) =>
     inYear.filter((one) => one.scenario === scenario.value && one.variant === name));
-  offer(variant, peers.map((one) => one.variant), index.variant, (name) => variants.get(name).label);
+  refill(variant, peers.map((one) => one.variant), index.variant, (name) => variants.get(name).label);
+  asked = {};
   const season = peers.find((one) => one.variant === variant.value), weeks = season.weeks;
   // Days from sowing are the same days only on the same field.
   const other = peers.find((one) =>
@@ -289,22 +285,32 @@ function show() {
 }
 
 async function load() {
-  const wanted = region.selectedIndex;
-  const packed = atob(document.getElementById(`region-${wanted}`).textContent);
-  const bytes = new Blob([Uint8Array.from(packed, (letter) => letter.charCodeAt(0))]);
-  const unpacked = await new Response(bytes.stream().pipeThrough(new DecompressionStream("gzip"))).json();
-  if (wanted !== region.selectedIndex) return; // another was chosen meanwhile
+  const wanted = region.value, unpacked = await seasonsOf(wanted);
+  if (wanted !== region.value) return; // another was chosen meanwhile
   seasons = unpacked;
   show();
 }
 
-async function choose(event) {
-  if (event.target === region) await load(); else show();
+// `choices` has values for any of the pickers, by id.
+async function goTo(choices, anchor) {
+  asked = mapValues(choices, (value) => String(value));
+  region.value = asked.region ?? region.value;
+  await load();
   for (const select of pickers) address.searchParams.set(select.id, select.value);
-  address.hash = "weeks";
-  history.replaceState(null, "", address);
+  address.hash = anchor;
+  try {
+    history.replaceState(null, "", address);
+  } catch {
+    // In a frame, as MLflow shows it, the page has no address of its own.
+  }
 }
 
-offer(region, index.regions);
-for (const select of pickers) select.addEventListener("change", choose);
+async function openSeason(choices) {
+  await goTo(choices, "weeks");
+  year.focus({ preventScroll: true });
+  document.getElementById("weeks").scrollIntoView();
+}
+
+offer(region, index.regions, [asked.region]);
+for (const select of pickers) select.addEventListener("change", () => goTo({}, "weeks"));
 load();
