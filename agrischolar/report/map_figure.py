@@ -93,7 +93,6 @@ def _key(axes: Axes, layer: Layer, used: Sequence[str | None]) -> None:
         ScalarMappable(norm, ListedColormap(scale.colours)),
         ax=axes,
         location="bottom",
-        
         aspect=32,
         pad=0.03,
         extendfrac="auto",

@@ -13,7 +13,6 @@ from agrischolar.live.advisory_folder import advisory_folder
 from agrischolar.live.field_list import list_fields
 from agrischolar.report.fields import write_field_map
 from tests.live.fields import day, gives, write_field
-from tests.report.test_browser import browser, page  # noqa: F401 (fixtures)
 
 HOSTILE = "</script><img src=x onerror=alert(1)> ಮಂಡ್ಯ #1"
 
@@ -60,7 +59,7 @@ def test_fields_that_all_failed_have_a_page_with_no_map(issued, tmp_path):
 
 
 @pytest.mark.ui
-def test_a_field_is_found_and_opened(issued, page):  # noqa: F811
+def test_a_field_is_found_and_opened(issued, page):
     page.goto(issued.map.as_uri())
     rows, dots = page.locator("#fields tbody tr:visible"), page.locator("circle[data-place]")
     expect(dots).to_have_count(3)

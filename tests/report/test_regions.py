@@ -77,7 +77,9 @@ def test_totals_are_weighted_and_say_what_they_leave_out(folder):
     assert "leave out e, with no area_ha" in totals.caveats[0]
     assert "leave out 500 ha in =d, where no season" in totals.caveats[1]
     table = totals.tables[1]
-    shown = {one.key: (cell[0], one.unit) for one, cell in zip(table.columns, *table.rows, strict=True)}
+    shown = {
+        one.key: (cell[0], one.unit) for one, cell in zip(table.columns, *table.rows, strict=True)
+    }
     assert shown["water_m3_vs_baseline"] == ("−1.60", "billion m³")
     assert ",-1600000000.0," in table.csv()
 
@@ -113,7 +115,9 @@ def test_a_large_backtests_weeks_lie_beside_the_page_and_are_tidied(tmp_path, mo
     assert 'id="region-0"' not in page
     assert "Totals by area" not in words(tmp_path)
     scripts = [(tmp_path / f"report_files/region-{n}.js").read_text() for n in range(5)]
-    edition, number, packed = json.loads(f"[{re.fullmatch(r'(?s)regionArrived.(.*).;.', scripts[2])[1]}]")
+    edition, number, packed = json.loads(
+        f"[{re.fullmatch(r'(?s)regionArrived.(.*).;.', scripts[2])[1]}]"
+    )
     assert (f'"edition":"{edition}"' in page, number) == (True, 2)
     assert unpacked(packed)["seasons"]["yield_kg_ha"] == [4800, 5000, 5100, 5000]
     assert weekly.edition(read_backtest(tmp_path).in_ppp_dollars({})) != edition

@@ -83,9 +83,14 @@ def test_from_the_map_to_a_regions_years_and_weeks(report, folder):
 
 def test_colours_match_the_legend_and_no_result_is_hatched(report):
     classes = report.locator(".classes > span")
-    colours = [style.split(":")[1] for style in classes.evaluate_all("all => all.map(one => one.getAttribute('style'))")]
+    colours = [
+        style.split(":")[1]
+        for style in classes.evaluate_all("all => all.map(one => one.getAttribute('style'))")
+    ]
     expect(report.locator(".legend b")).to_have_text("Gain (INR/ha)")
-    expect(classes).to_have_text(["−30,000", "−20,000", "−10,000", "0", "+10,000", "+20,000", "+30,000", ""])
+    expect(classes).to_have_text(
+        ["−30,000", "−20,000", "−10,000", "0", "+10,000", "+20,000", "+30,000", ""]
+    )
     for name, place in ((PARCEL, 3), ("Bélgaum", 4), ("plot 13", 7)):
         expect(dot(report, name)).to_have_attribute("fill", colours[place])
     expect(dot(report, "failed")).to_have_attribute("fill", re.compile("hatch"))
@@ -121,7 +126,12 @@ def test_a_hole_is_empty_and_a_parcel_takes_shape_when_zoomed_to(report):
 
 def test_the_keyboard_reaches_and_opens_a_region(report):
     report.locator(".map svg").focus()
-    for key, name in (("PageDown", RING), ("ArrowRight", PARCEL), ("ArrowRight", NAMES[2]), ("PageUp", PARCEL)):
+    for key, name in (
+        ("PageDown", RING),
+        ("ArrowRight", PARCEL),
+        ("ArrowRight", NAMES[2]),
+        ("PageUp", PARCEL),
+    ):
         report.keyboard.press(key)
         expect(report.locator(".tip b")).to_have_text(name)
     report.keyboard.press("Enter")
