@@ -52,7 +52,7 @@ def claim(folder: Path) -> Iterator[None]:
 
 def _remove_drafts(folder: Path) -> None:
     """Those of a run that was killed while it wrote."""
-    for pattern in (".*", "figures/.*", "tables/.*", "prefect/.*"):
+    for pattern in (".*", "figures/.*", "tables/.*", "report_files/.*", "prefect/.*"):
         for path in folder.glob(pattern):
             if _DRAFT.fullmatch(path.name):
                 remove = shutil.rmtree if path.is_dir() else Path.unlink
