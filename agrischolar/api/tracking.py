@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -51,6 +51,8 @@ def sync(
     mlflow_url: str | None = None,
     optuna_url: str | None = None,
     state_dir: str | Path | None = None,
+    detail: str | None = None,
+    regions: str | Sequence[str] | None = None,
 ) -> dict[str, int]:
     """Give MLflow and the Optuna studies the seasons that they lack.
 
@@ -59,6 +61,8 @@ def sync(
         mlflow_url: An MLflow server, in place of the last run's.
         optuna_url: A PostgreSQL database, in place of the last run's.
         state_dir: A local disk for the live databases.
+        detail: `full` or `compact`, in place of the last run's. `full` rewrites compact seasons.
+        regions: The only regions whose compact seasons `detail="full"` rewrites.
 
     Returns:
         How many seasons each tracker was given.
@@ -68,9 +72,9 @@ def sync(
     """
     from agrischolar.tracking.sync import sync
 
-    given = {"mlflow_url": mlflow_url, "optuna_url": optuna_url}
-    urls = {name: url for name, url in given.items() if url is not None}
-    return sync(Path(folder), urls, Path(state_dir) if state_dir else None)
+    given = {"mlflow_url": mlflow_url, "optuna_url": optuna_url, "detail": detail}
+    settings = {name: value for name, value in given.items() if value is not None}
+    return sync(Path(folder), settings, Path(state_dir) if state_dir else None, regions)
 
 
 @contextmanager

@@ -67,11 +67,22 @@ def sync(
         str | None, typer.Option(help="A PostgreSQL database, in place of the last run's.")
     ] = None,
     state_dir: options.StateDir = None,
+    detail: Annotated[
+        str | None, typer.Option(help="full or compact, in place of the last run's.")
+    ] = None,
+    regions: Annotated[
+        str | None, typer.Option(help="Give full detail to only these, separated by commas.")
+    ] = None,
 ) -> None:
     """Give MLflow and the Optuna studies the seasons that they lack."""
     with log_to(logging.StreamHandler()):
         counts = agrischolar.sync(
-            folder, mlflow_url=mlflow_url, optuna_url=optuna_url, state_dir=state_dir
+            folder,
+            mlflow_url=mlflow_url,
+            optuna_url=optuna_url,
+            state_dir=state_dir,
+            detail=detail,
+            regions=regions,
         )
     for tracker, count in counts.items():
         added = f": {counted(count, 'season', 'd')} added" if count else ""

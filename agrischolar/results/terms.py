@@ -38,7 +38,13 @@ class Terms:
 
     @classmethod
     def of_season(cls, columns: Mapping[str, Any]) -> "Terms":
-        return cls.of(pd.DataFrame([columns]))
+        """Of a stored season. Without pandas, which would take milliseconds over each."""
+        return cls(
+            organ=columns.get("organ") or "grain",
+            top_dressing=product_name(columns.get("top_dressing") or "urea"),
+            step=step_noun([columns.get("decision_days") or _WEEK_DAYS]),
+            has_shadow_costs=bool(columns.get("sustainability_penalty")),
+        )
 
     @property
     def profit(self) -> str:

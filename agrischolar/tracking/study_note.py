@@ -31,6 +31,14 @@ def study_note(
     return f"{opening}\n\nThis is round {round_number} of {rounds}. {explanation}"
 
 
+def season_note(terms: Terms) -> str:
+    step = terms.step
+    return (
+        f"**Trial n is the plan that was issued in {step} n**, with its projected profit after any "
+        f"shadow costs. The trials aren't rivals: the best is only the most hopeful {step}."
+    )
+
+
 def _why(trials: Sequence[TrialRecord], issued: int, today: date, terms: Terms) -> str:
     profits = {n: trial.reward["profit"] for n, trial in enumerate(trials) if not trial.error}
     best = max(profits, key=profits.__getitem__)

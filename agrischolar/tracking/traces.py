@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from mlflow import MlflowClient
 
 TaggedCall = tuple[dict[str, str], CallRecord]
-_RUN_TAG = "agrischolar.run"
+RUN_TAG = "agrischolar.run"
 
 
 def write_traces(
@@ -21,13 +21,13 @@ def write_traces(
         return
     with _tracing_to(client.tracking_uri):
         for tags, call in calls:
-            _write(client, experiment_id, run_id, tags | {_RUN_TAG: run_id}, call)
+            _write(client, experiment_id, run_id, tags | {RUN_TAG: run_id}, call)
 
 
 def delete_traces(client: "MlflowClient", experiment_id: str, run_id: str) -> None:
     while traces := client.search_traces(
         locations=[experiment_id],
-        filter_string=f"tags.`{_RUN_TAG}` = '{run_id}'",
+        filter_string=f"tags.`{RUN_TAG}` = '{run_id}'",
         include_spans=False,
     ):
         client.delete_traces(experiment_id, trace_ids=[trace.info.trace_id for trace in traces])

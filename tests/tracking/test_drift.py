@@ -1,6 +1,8 @@
 """What we assume of MLflow's and Optuna's insides. Run these before raising a version's cap."""
 
 import json
+import math
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -19,9 +21,12 @@ from agrischolar.backtesting.records import SeasonKey
 from agrischolar.results.folder import RUNS, sqlite_url
 from agrischolar.results.terms import Terms
 from agrischolar.tracking.mlflow_client import mlflow_client
-from agrischolar.tracking.mlflow_internals import ARTIFACTS, relocate, table_tag
+from agrischolar.tracking.mlflow_internals import ARTIFACTS, IDENTITY, relocate, table_tag
+from agrischolar.tracking.mlflow_tables import FolderRunStore
+from agrischolar.tracking.run_store import PARENT, Run, RunStore
 from agrischolar.tracking.runs import RunWriter
-from agrischolar.tracking.studies import StudyWriter, studies_of
+from agrischolar.tracking.studies import StudyWriter
+from agrischolar.tracking.study_contents import round_studies, season_name
 from agrischolar.tracking.study_note import study_note
 from agrischolar.tracking.traces import _tracing_to
 
@@ -51,11 +56,12 @@ def test_studies_are_the_rows_that_optuna_itself_writes(tmp_path):
         TrialRecord([("2009-06-08", 40, 25)], {"profit": 900.5, "revenue": 1000.0}, issued=True),
         TrialRecord([], {}, error="no result"),
     ]
-    (study,) = studies_of(KEY, [(0, 1, StudyRecord((0, 60), (0, 50), trials))], "all", "")
+    searches = [(0, 1, StudyRecord((0, 60), (0, 50), trials))]
+    (study,) = round_studies(season_name("", KEY), searches, [date(2009, 6, 8)], "all", WEEKLY)
     with closing(StudyWriter(tmp_path / "ours.db", "")) as writer:
-        writer.write(KEY, [date(2009, 6, 8)], [study], {}, WEEKLY)
+        writer.write([(KEY, {}, [study])])
         ours = rows(tmp_path / "ours.db")
-        writer.delete(KEY)
+        writer.delete([KEY])
 
     url = sqlite_url(tmp_path / "theirs.db")
     theirs = optuna.create_study(study_name=study.name, storage=url, direction="maximize")
@@ -97,6 +103,38 @@ def tracked(tmp_path_factory):
         with _tracing_to(client.tracking_uri):
             client.end_trace(client.start_trace("call", experiment_id=experiment).trace_id)
         return folder, client.get_run(run_id)
+
+
+def test_runs_are_the_rows_and_files_that_mlflow_itself_writes(tracked, tmp_path):
+    metrics = [("profit", 2.5, 0), ("weekly/n", 1.0, 2), ("weekly/n", 9.0, 1)]
+    metrics += [("none", math.nan, 0), ("least", -math.inf, 0)]
+    tags = {PARENT: "parent", IDENTITY: "season", "detail": "compact"}
+    run = Run("ಮಂಡ್ಯ 2009", "FAILED", 1000, 3000, tags, {"fingerprint": "abc"}, metrics)
+
+    def written(folder, in_bulk):
+        shutil.copytree(tracked[0], folder)
+        relocate(folder, folder / RUNS)
+        with mlflow_client(folder / RUNS) as client:
+            place = (client, tracked[1].info.experiment_id, folder)
+            store = FolderRunStore(*place, folder / RUNS) if in_bulk else RunStore(*place)
+            kept, dropped = store.begin([run, run])
+            store.add_texts(kept, {"a.txt": "ಮಂಡ್ಯ"}, "texts")
+            store.add_file(kept, folder / RUNS)
+            store.end({kept: run})
+            store.delete([dropped])
+            assert list(store.children("parent")) == [("season", kept, "FAILED", "abc", "compact")]
+        files = [path for path in (folder / ARTIFACTS / kept).rglob("*") if path.is_file()]
+
+        def alike(text):
+            text = text.replace(kept, "kept").replace(dropped, "dropped").replace(str(folder), "")
+            return re.sub(r"\b\d{13}]", "the time of deletion]", text)
+
+        tables = {name: sorted(map(alike, found)) for name, found in rows(folder / RUNS).items()}
+        return tables, sorted(alike(str(path)) for path in files)
+
+    ours = written(tmp_path / "ours", True)
+    assert ours == written(tmp_path / "theirs", False)
+    assert (len(ours[0]["metrics"]), len(ours[1])) == (10, 2)
 
 
 def test_the_table_tag_is_the_one_that_log_table_sets(tracked):

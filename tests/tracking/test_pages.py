@@ -21,7 +21,8 @@ from agrischolar.tracking.advice_runs import log_advisories
 from agrischolar.tracking.mlflow_client import mlflow_client
 from agrischolar.tracking.mlflow_internals import ARTIFACTS
 from agrischolar.tracking.runs import RunWriter
-from agrischolar.tracking.studies import StudyWriter, studies_of
+from agrischolar.tracking.studies import StudyWriter
+from agrischolar.tracking.study_contents import round_studies, season_name
 from agrischolar.tracking.study_note import study_note
 from agrischolar.tracking.summary import summary_markdown
 from tests.builders import ulimit
@@ -134,10 +135,10 @@ def test_daily_decisions_and_other_products_have_their_studies_which_can_be_repl
     rows = [("2009-09-29", 20, 0), ("2009-09-29", "fertilise", "ssp", 80, None, False)]
     reward = {"profit": 500, "revenue": 900, "production_cost": 100}
     record = StudyRecord((0, 60), (0, 50), [TrialRecord(rows, reward, issued=True)])
-    studies = studies_of(KEY, [(120, 1, record)], "all", "", terms.step)
+    studies = round_studies(season_name("", KEY), [(120, 1, record)], dates, "all", terms)
     with closing(StudyWriter(tmp_path / "optuna.db", "")) as writer:
         for _ in range(2):
-            writer.write(KEY, dates, studies, {}, terms)
+            writer.write([(KEY, {}, studies)])
     name = "plot | 2001 | base | fast | decision 120 | round 1"
     (trial,) = optuna.load_study(study_name=name, storage=sqlite_url(tmp_path / "optuna.db")).trials
     assert (trial.params["urea_n_kg_ha"], trial.params["fertilise:ssp"]) == (20, 80)
