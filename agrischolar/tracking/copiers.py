@@ -22,6 +22,7 @@ from agrischolar.tracking.advisory_pages import AdvisoryPages
 from agrischolar.tracking.destination import TITLES, Destination
 from agrischolar.tracking.mlflow_client import mlflow_client
 from agrischolar.tracking.mlflow_internals import relocate
+from agrischolar.tracking.odds import season_odds
 from agrischolar.tracking.run_store import Run
 from agrischolar.tracking.runs import RunWriter
 from agrischolar.tracking.season_runs import ENDS, compact_run, full_run
@@ -172,17 +173,19 @@ class RunCopier(Copier):
         return lacking
 
     def _write(self, keys: Sequence[SeasonKey]) -> None:
-        self._writer.write({key: self._run(StoredSeason(self._store, key)) for key in keys})
+        seasons = [StoredSeason(self._store, key) for key in keys]
+        odds = season_odds(one for one in seasons if not self._where.is_compact(one.key))
+        self._writer.write({one.key: self._run(one, odds.get(one.key, {})) for one in seasons})
         self._writer.write_pages(self._pages.completed_by(keys))
 
-    def _run(self, season: StoredSeason) -> Run:
+    def _run(self, season: StoredSeason, odds: dict[str, float]) -> Run:
         name = season_name(self._study_prefix, season.key)
-        searches = [] if self._where.trials == "none" else season.searches
+        searches = [] if self._where.trials == "none" else season.searches()
         if self._where.is_compact(season.key):
             link = self._writer.page_link(season.key)
             return compact_run(season, [name] if searches else [], link)
         step = season.terms.step
-        return full_run(season, [round_name(name, step, week, n) for week, n, _ in searches])
+        return full_run(season, [round_name(name, step, week, n) for week, n, _ in searches], odds)
 
     def _delete(self, keys: Collection[SeasonKey]) -> None:
         self._writer.write_pages(self._pages.showing(keys))
@@ -224,13 +227,14 @@ class StudyCopier(Copier):
         self._writer.write((one.key, one.labels, self._studies(one)) for one in seasons)
 
     def _studies(self, season: StoredSeason) -> list[Study]:
-        if self._where.trials == "none" or not season.searches:
+        searches = [] if self._where.trials == "none" else season.searches()
+        if not searches:
             return []
         name = season_name(self._study_prefix, season.key)
         if self._where.is_compact(season.key):
-            return [season_study(name, season.searches, season.weeks, season.terms)]
+            return [season_study(name, searches, season.weeks, season.terms)]
         dates = [date.fromisoformat(week.advisory["date"]) for week in season.weeks]
-        return round_studies(name, season.searches, dates, self._where.trials, season.terms)
+        return round_studies(name, searches, dates, self._where.trials, season.terms)
 
     def _delete(self, keys: Collection[SeasonKey]) -> None:
         self._writer.delete(keys)

@@ -2,26 +2,31 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from agrischolar.advisory.records import WeekRecord
-from agrischolar.backtesting.records import SeasonKey, SeasonRecord
+from agrischolar.backtesting.records import SeasonKey
 from agrischolar.errors import InputError
 from agrischolar.report.backtest import read_backtest
 from agrischolar.report.files import slug
 from agrischolar.results.columns import DECIMALS
 from agrischolar.results.odds import checked_records, odds_figures
+from agrischolar.tracking.stored_season import StoredSeason
 
 
-def season_odds(
-    key: SeasonKey, season: SeasonRecord, weeks: Sequence[WeekRecord]
-) -> dict[str, float]:
-    """Empty for a season without odds."""
-    if season.status != "ok" or not any("yield_p50_kg_ha" in week.advisory for week in weeks):
+def season_odds(seasons: Iterable[StoredSeason]) -> dict[SeasonKey, dict[str, float]]:
+    """Of those that have odds. Many are checked together in the time that one takes."""
+    records = [
+        (season.key, season.record, season.weeks)
+        for season in seasons
+        if season.record.status == "ok"
+        and any("yield_p50_kg_ha" in week.advisory for week in season.weeks)
+    ]
+    if not records:
         return {}
-    return _metrics("odds", odds_figures(checked_records([(key, season, weeks)])))
+    by_season = checked_records(records).groupby(list(SeasonKey._fields))
+    return {SeasonKey._make(key): _metrics("odds", odds_figures(own)) for key, own in by_season}
 
 
 def backtest_odds(folder: Path) -> dict[str, float]:

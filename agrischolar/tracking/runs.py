@@ -12,7 +12,14 @@ from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from agrischolar.backtesting.records import SeasonKey
-from agrischolar.results.folder import COMPARISON, OPERATIONS_CSV, POOLED, SCORE_FIT, SCORES_CSV, TOTALS_CSV
+from agrischolar.results.folder import (
+    COMPARISON,
+    OPERATIONS_CSV,
+    POOLED,
+    SCORE_FIT,
+    SCORES_CSV,
+    TOTALS_CSV,
+)
 from agrischolar.tracking.advisory_pages import PAGES, page_name
 from agrischolar.tracking.mlflow_client import open_experiment
 from agrischolar.tracking.mlflow_internals import ARTIFACTS, IDENTITY, table_tag

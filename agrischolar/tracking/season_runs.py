@@ -19,7 +19,6 @@ from agrischolar.results.tables import advisory_row, season_row
 from agrischolar.results.terms import Terms
 from agrischolar.tracking.advisory_pages import advisory_parts
 from agrischolar.tracking.mlflow_internals import table_tag
-from agrischolar.tracking.odds import season_odds
 from agrischolar.tracking.run_store import DETAIL, Run
 from agrischolar.tracking.stored_season import StoredSeason
 from agrischolar.tracking.summary import plain
@@ -38,7 +37,7 @@ _REWARD = [
 _COMPACT_PARAMS = ("preset", "sowing_date", "fingerprint")
 
 
-def full_run(season: StoredSeason, study_names: Sequence[str]) -> Run:
+def full_run(season: StoredSeason, study_names: Sequence[str], odds: dict[str, float]) -> Run:
     key, record, weeks, terms = season.key, season.record, season.weeks, season.terms
     row, series = season_row(key, record), _SERIES[terms.step]
     run = _begun(season, row, study_names)
@@ -59,7 +58,7 @@ def full_run(season: StoredSeason, study_names: Sequence[str]) -> Run:
     tags[DESCRIPTION] = "\n\n".join(lines)
 
     figures = {name: row[name] for name in _FIGURES} | _llm_figures(record, season.calls)
-    metrics = _metrics(figures | season_odds(key, record, weeks))
+    metrics = _metrics(figures | odds)
     for week in weeks:
         weekly = advisory_row(week, record).items()
         numbers = {series + name: value for name, value in weekly if columns.ADVISORIES.get(name)}

@@ -29,9 +29,8 @@ class StoredSeason:
     def calls(self) -> list[tuple[int, CallRecord]]:
         return list(self._store.calls(self.key))
 
-    @cached_property
     def searches(self) -> list[tuple[int, int, StudyRecord]]:
-        """Week, round and study."""
+        """Week, round and study. They are large, and so not kept."""
         return list(self._store.studies(self.key))
 
     @property

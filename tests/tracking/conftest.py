@@ -1,4 +1,3 @@
-import shutil
 from contextlib import closing
 
 import pytest

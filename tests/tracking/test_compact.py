@@ -78,9 +78,11 @@ def test_sync_fills_in_full_detail_by_region_and_never_takes_it_away(stored):
     assert len(study_names(stored)) == 2 + 2 * 3
 
     # As a backtest does whose file no longer asks for compact detail.
-    with closing(Store(stored / STORE)) as store:
-        with trackers(State(stored, stored), store, Destination()) as tracking:
-            assert not tracking.conclude()
+    with (
+        closing(Store(stored / STORE)) as store,
+        trackers(State(stored, stored), store, Destination()) as tracking,
+    ):
+        assert not tracking.conclude()
     assert "weekly/urea_n_kg_ha" in run_of(stored, KEY).data.metrics
     assert (run_names(stored), len(study_names(stored))) == (names, 4 * 3)
     assert added(detail="compact") == {0}
@@ -130,7 +132,9 @@ def test_a_runs_link_opens_its_advisories_in_mlflow(stored, real_seasons):
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         page.goto(dashboards.links["MLflow"])
         page.wait_for_url("**/runs*")
-        page.goto(f"{page.url.partition('#')[0]}#/experiments/{run.experiment_id}/runs/{run.run_id}")
+        page.goto(
+            f"{page.url.partition('#')[0]}#/experiments/{run.experiment_id}/runs/{run.run_id}"
+        )
         page.get_by_role("link", name="Read its advisories").click()
         shown = page.frame_locator("iframe")
         shown.get_by_text(key.label).click()
