@@ -46,7 +46,7 @@ def full_run(season: StoredSeason, study_names: Sequence[str], odds: dict[str, f
         "under Artifacts."
     )
     lines = _description(season, row, guide)
-    tags, files = dict(run.tags), {}
+    tags, files = dict(run.tags), dict[str, str]()
     if weeks:
         tags |= table_tag("advisories.json")
         files |= _advisory_files(record, weeks, terms, season.labels)

@@ -7,6 +7,7 @@ from logging.handlers import MemoryHandler
 from pathlib import Path
 
 from agrischolar.backtesting.prepare import Prepared
+from agrischolar.flows.driver.followers import trackers
 from agrischolar.flows.driver.outputs import Outputs
 from agrischolar.flows.driver.preseason import choose_mulch_and_tillage_for_all
 from agrischolar.flows.driver.progress import Progress
@@ -18,7 +19,7 @@ from agrischolar.results.result import BacktestResult, with_warnings
 from agrischolar.results.salvage import sound_store
 from agrischolar.results.state import live_state
 from agrischolar.tasks.cluster.placement import Placement
-from agrischolar.tracking.trackers import Destination, trackers
+from agrischolar.tracking.destination import Destination
 
 
 def run_backtest(
