@@ -1,5 +1,6 @@
 """What a raster holds at a site or within a boundary. Only the cells under it are read."""
 
+import json
 import math
 import warnings
 from collections import Counter
@@ -29,7 +30,8 @@ AreaUnit = Literal["ha", "share", "pct"]
 _CACHE_BYTES = 64 * 2**20  # GDAL would take a twentieth of the machine's memory
 _STRIP_CELLS = 2**21
 _FEW_CELLS = 36  # so few are cut exactly, and more are sampled
-_SAMPLES = 20_000  # at the least, within a boundary's box
+# The fewest samples within a boundary's box, which a sum needs more of than a ranking does.
+_SUM_SAMPLES, _RANK_SAMPLES = 40_000, 1000
 _LEAST_COVERED = 0.98
 _MOST_HARVESTS = 3  # a year, which a map of harvested area adds up
 
@@ -61,9 +63,10 @@ class Raster:
         self._path, self._dataset, self._band = path, dataset, band or 1
         own = known_crs(path, dataset.crs and dataset.crs.to_wkt(), crs)
         self._to_own = Transformer.from_crs(WGS84, own, always_xy=True)
+        self._to_cells = np.reshape(tuple(~dataset.transform), (3, 3))[:2].T
 
     def at(self, latitude: float, longitude: float) -> float:
-        ((values, _),) = self._under(self._in_cells(shapely.Point(longitude, latitude)))
+        ((values, _),) = self._under(self._in_cells(shapely.Point(longitude, latitude)), 1)
         if np.isnan(values[0]):
             raise NoValueError(f"lies on a cell of {self._path.name} that has no data")
         return float(values[0])
@@ -71,7 +74,7 @@ class Raster:
     def classes(self, shape: Shape) -> list[float]:
         """The values under it, from the one that covers most of it."""
         covered: Counter[float] = Counter()
-        for values, shares in self._under(self._in_cells(shape)):
+        for values, shares in self._under(self._in_cells(shape), _RANK_SAMPLES):
             known = ~np.isnan(values)
             found, index = np.unique(values[known], return_inverse=True)
             totals = np.bincount(index, shares[known]).tolist()
@@ -91,7 +94,7 @@ class Raster:
             raise NoValueError(f"reaches beyond {self._path.name}")
         total = cells = 0.0
         most = {"ha": math.inf, "share": 1, "pct": 100}[unit] * _MOST_HARVESTS
-        for values, shares in self._under(own):
+        for values, shares in self._under(own, _SUM_SAMPLES):
             if (odd := (values < 0) | (values > most)).any():
                 raise self._other_unit(f"a cell holds {values[odd][0]:g}", unit)
             total += float(np.nansum(values * shares))
@@ -115,8 +118,7 @@ class Raster:
 
         def convert(points: Floats) -> Floats:
             x, y = self._to_own.transform(points[:, 0], points[:, 1])
-            inverse = np.reshape(tuple(~self._dataset.transform), (3, 3))[:2]
-            return np.asarray(np.column_stack([x, y, np.ones(len(points))]) @ inverse.T)
+            return np.asarray(np.column_stack([x, y, np.ones(len(points))]) @ self._to_cells)
 
         own = shapely.transform(shape, convert)
         left, top, right, bottom = own.bounds
@@ -125,7 +127,7 @@ class Raster:
             raise NoValueError(f"lies outside {self._path.name}")
         return own
 
-    def _under(self, own: Shape) -> Iterator[tuple[Floats, Floats]]:
+    def _under(self, own: Shape, samples: int) -> Iterator[tuple[Floats, Floats]]:
         """Strip by strip, the value of each cell under the shape, and the share of it that is."""
         left, top = (max(0, math.floor(edge)) for edge in own.bounds[:2])
         right = min(math.floor(own.bounds[2]) + 1, self._dataset.width)
@@ -133,13 +135,13 @@ class Raster:
         cells, rows = (right - left) * (bottom - top), max(1, _STRIP_CELLS // (right - left))
         for row in range(top, bottom, rows):
             window = Window(left, row, right - left, min(rows, bottom - row))
-            shares = _shares(own, window, cells)
+            shares = _shares(own, window, cells, samples)
             read = self._dataset.read(self._band, window=window, masked=True)[shares > 0]
             values = read.astype(float).filled(np.nan) * self._dataset.scales[self._band - 1]
             yield values + self._dataset.offsets[self._band - 1], shares[shares > 0]
 
 
-def _shares(own: Shape, window: Any, cells: int) -> Floats:
+def _shares(own: Shape, window: Any, cells: int, samples: int) -> Floats:
     """How much of each of the window's cells lies in the shape, whose box has that many."""
     (top, bottom), (left, right) = window.toranges()
     if cells == 1:
@@ -148,7 +150,8 @@ def _shares(own: Shape, window: Any, cells: int) -> Floats:
         rows, columns = np.mgrid[top:bottom, left:right]
         boxes = shapely.box(columns, rows, columns + 1, rows + 1)
         return np.asarray(shapely.area(shapely.intersection(boxes, own)))
-    fine, height, width = math.ceil(math.sqrt(_SAMPLES / cells)), bottom - top, right - left
+    fine, height, width = math.ceil(math.sqrt(samples / cells)), bottom - top, right - left
     placing = Affine(1 / fine, 0, left, 0, 1 / fine, top)
-    inside = rasterize([own], (height * fine, width * fine), transform=placing, dtype="uint8")
-    return np.asarray(inside.reshape(height, fine, width, fine).mean(axis=(1, 3)))
+    outline = json.loads(shapely.to_geojson(own))  # faster than the library's own way to it
+    inside = rasterize([outline], (height * fine, width * fine), transform=placing, dtype="uint8")
+    return np.asarray(inside.reshape(height, fine, width, fine).sum(axis=1).sum(axis=2) / fine**2)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import lru_cache
 
 import numpy as np
 
@@ -13,8 +14,8 @@ from agrischolar.reading.layout import option
 from agrischolar.reading.text import quoted
 from agrischolar.weather.daily import DailyColumns, DailySeries, to_days
 from agrischolar.weather.findings import Findings
-from agrischolar.weather.merge import Series, merge
-from agrischolar.weather.quality import STANDARD, check_values
+from agrischolar.weather.merge import Series, merge, usual_step_s
+from agrischolar.weather.quality import STANDARD, check_anywhere, check_at_site, check_values
 from agrischolar.weather.rain_checks import compare_with_record
 from agrischolar.weather.readers.reading import Column, Location, Quantity, Reading
 from agrischolar.weather.readers.remedies import name_column, state_unit
@@ -53,26 +54,28 @@ def assemble(
     site: Location,
     climate: Weather | None = None,
     before: date | None = None,
+    shared: bool = False,
 ) -> Assembled:
     """What `site` leaves unknown is taken from the files.
 
     `climate` is the site's record, against which a forecast is checked. Days from `before` on
-    are dropped ahead of every check and repair.
+    are dropped ahead of every check and repair. `shared` says that other sites may come with
+    these same readings, so that what they have in common is worth keeping.
     """
-    findings = Findings(source)
     site = _completed(site, [reading.location for reading in readings if reading.columns])
     offset_h = options.utc_offset_h
     if offset_h is None and site.longitude is not None:
         offset_h = round(site.longitude / 15)
-    readings = [on_local_days(reading, options, offset_h, findings) for reading in readings]
-    readings = _until(readings, before, source)
-    _note_readings(readings, findings)
-    columns = [column for reading in readings for column in reading.columns]
-    merged = merge(columns, options.units, findings)
-    _refuse_unfit(readings, merged, options, source)
-    record = _on_one_calendar(to_days(merged, offset_h, site.latitude, findings))
+    latitude = site.latitude if not shared or _may_have_hourly_radiation(readings) else None
+    for_any_site = _kept_for_any_site if shared else _for_any_site
+    readings, record, warnings = for_any_site(
+        tuple(readings), source, options, offset_h, latitude, climate, before
+    )
+    if shared:
+        record = replace(record, values={key: own.copy() for key, own in record.values.items()})
+    findings = Findings(source, list(warnings))
     check_location(site, [reading.location for reading in readings if reading.columns], findings)
-    check_values(record, site, climate, findings)
+    check_at_site(record, site, climate, findings)
     record = _trimmed(record, findings)
     fill_gaps(record, findings)
     angstrom = next((each.angstrom for each in readings if each.angstrom), None)
@@ -83,6 +86,43 @@ def assemble(
         tuple(dict.fromkeys(findings.warnings)),
         tuple(sorted(findings.repairs)),
         _origins(readings, options),
+    )
+
+
+def _for_any_site(
+    readings: Sequence[Reading],
+    source: str,
+    options: ReadOptions,
+    offset_h: float | None,
+    latitude: float | None,
+    climate: Weather | None,
+    before: date | None,
+) -> tuple[Sequence[Reading], DailyColumns, tuple[str, ...]]:
+    """The readings that are used, their days, and the warnings so far.
+
+    The latitude serves only to add up a day's hours of radiation.
+    """
+    findings = Findings(source)
+    readings = [on_local_days(reading, options, offset_h, findings) for reading in readings]
+    readings = _until(readings, before, source)
+    _note_readings(readings, findings)
+    columns = [column for reading in readings for column in reading.columns]
+    merged = merge(columns, options.units, findings)
+    _refuse_unfit(readings, merged, options, source)
+    record = _on_one_calendar(to_days(merged, offset_h, latitude, findings))
+    check_anywhere(record, climate, findings)
+    return readings, record, tuple(findings.warnings)
+
+
+_kept_for_any_site = lru_cache(maxsize=32)(_for_any_site)
+
+
+def _may_have_hourly_radiation(readings: Sequence[Reading]) -> bool:
+    return any(
+        len(column.times) < 2 or usual_step_s(column.times) < DAY_S
+        for reading in readings
+        for column in reading.columns
+        if column.quantity == "radiation"
     )
 
 
@@ -204,10 +244,12 @@ def _refuse_bare_rain(readings: Sequence[Reading], options: ReadOptions) -> None
 
 def _on_one_calendar(columns: dict[Quantity, DailySeries]) -> DailyColumns:
     first = min(column.days[0] for column in columns.values())
-    days = np.arange(first, max(column.days[-1] for column in columns.values()) + 1)
+    last = max(column.days[-1] for column in columns.values())
+    days = np.arange(first.astype(np.int64), last.astype(np.int64) + 1).view("datetime64[D]")
     values = {quantity: np.full(len(days), np.nan) for quantity in _ALL}
     for quantity, column in columns.items():
-        values[quantity][(column.days - first).astype(np.int64)] = column.values
+        offsets = column.days.view(np.int64) - first.astype(np.int64)
+        values[quantity][offsets if len(offsets) < len(days) else slice(None)] = column.values
     return DailyColumns(days, values, columns)
 
 
@@ -222,7 +264,7 @@ def _trimmed(record: DailyColumns, findings: Findings) -> DailyColumns:
         remedy = "Get a record in which they overlap."
         raise InputError(" ".join([problem, remedy, *findings.warnings[:3]]))
     kept = slice(complete[0], complete[-1] + 1)
-    dropped = np.delete(record.days, kept)
+    dropped = np.concatenate([record.days[: kept.start], record.days[kept.stop :]])
     findings.warn_of("the record's ends are incomplete, and left out,", dropped)
     values = {quantity: each[kept] for quantity, each in record.values.items()}
     return DailyColumns(record.days[kept], values, record.columns)

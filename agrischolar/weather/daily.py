@@ -122,7 +122,9 @@ def _aggregate(
     """A day that lacks any step is missing, because its sum or extreme would be too small."""
     times, values = series.times, series.values
     if series.step_s >= DAY_S:
-        return DailySeries(series.label, times.astype("datetime64[D]"), values, series.stated)
+        seconds = times.astype("datetime64[s]", copy=False).view(np.int64)
+        days = (seconds // DAY_S).view("datetime64[D]")  # as astype does, but faster
+        return DailySeries(series.label, days, values, series.stated)
     coarse = series.quantity == "temperature" and series.step_s > _COARSEST_TEMPERATURE_S
     if coarse or DAY_S % series.step_s:
         raise InputError(

@@ -28,26 +28,36 @@ class Findings:
 
 def runs(mask: Mask) -> list[tuple[int, int]]:
     """The start and stop of each run of true values."""
-    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)).tolist()
-    return list(zip(edges[::2], edges[1::2], strict=True))
+    return [(start, stop) for start, stop in _edges(mask).tolist()]
+
+
+def _edges(mask: Mask) -> NDArray[np.intp]:
+    padded = np.concatenate([[False], mask, [False]])
+    return np.flatnonzero(padded[1:] != padded[:-1]).reshape(-1, 2)
 
 
 def long_runs(mask: Mask, days: int) -> Mask:
     lasting = np.zeros(len(mask), dtype=bool)
-    for start, stop in runs(mask):
-        lasting[start:stop] = stop - start >= days
+    edges = _edges(mask)
+    for start, stop in edges[edges[:, 1] - edges[:, 0] >= days]:
+        lasting[start:stop] = True
     return lasting
 
 
+def _distinct_days(times: Times) -> Times:
+    days = times.astype("datetime64[D]")
+    return days if (np.diff(days.view(np.int64)) > 0).all() else np.unique(days)
+
+
 def spans(times: Times) -> list[str]:
-    days = np.unique(times.astype("datetime64[D]"))
+    days = _distinct_days(times)
     breaks = np.flatnonzero(np.diff(days) > np.timedelta64(1, "D"))
     firsts, lasts = days[np.r_[0, breaks + 1]], days[np.r_[breaks, -1]]
     return [f"{a}" if a == b else f"{a} to {b}" for a, b in zip(firsts, lasts, strict=True)]
 
 
 def list_days(times: Times) -> str:
-    count, listed = len(np.unique(times.astype("datetime64[D]"))), spans(times)
+    count, listed = len(_distinct_days(times)), spans(times)
     if count == 1:
         return listed[0]
     more = f" and {len(listed) - _MOST_LISTED:,} more" if len(listed) > _MOST_LISTED else ""

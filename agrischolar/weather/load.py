@@ -100,7 +100,7 @@ def _read(
         name += f" at {region}" if region and len(grids.sites) > 1 else ""
     else:
         read = shared_text(files, options)
-    done = assemble(read.readings, name, options, site, climate, before)
+    done = assemble(read.readings, name, options, site, climate, before, shared=not gridded)
     # Whole paths help to find a fault, but would bury a list of warnings.
     folder = f"{paths[0].parent}{os.sep}" if paths[0].parent.name else "\0"
     return LoadedWeather(

@@ -52,18 +52,35 @@ class Series:
     era5_grid_deg: float | None
 
 
+@dataclass(frozen=True, eq=False)
+class _Stamps:
+    """The times of some columns, one column after another."""
+
+    times: Times
+    hourly: bool
+    step_s: int
+    in_order: bool
+
+
 def merge(columns: Sequence[Column], units: Units, findings: Findings) -> list[Series]:
     """A series for each quantity and time step."""
     groups: dict[tuple[Quantity, bool, bool], list[Column]] = {}
+    # A file's columns mostly share one array of times, which is then looked at once.
+    steps_s = {
+        key: usual_step_s(times) for key, times in {id(c.times): c.times for c in columns}.items()
+    }
     for column in columns:
         if len(column.times):
             from_hours = column.era5_grid_deg is not None or (column.utc and len(column.times) == 1)
-            hourly = from_hours or usual_step_s(column.times) < DAY_S
+            hourly = from_hours or steps_s[id(column.times)] < DAY_S
             groups.setdefault((column.quantity, hourly, hourly and column.utc), []).append(column)
     repeated: list[Times] = []
-    merged = [
-        _merge(group, hourly, units, findings, repeated) for (_, hourly, _), group in groups.items()
-    ]
+    merged = []
+    stamps: dict[tuple[int, ...], _Stamps] = {}
+    for (_, hourly, _), group in groups.items():
+        key = hourly, *(id(column.times) for column in group)
+        stamps[key] = stamps.get(key) or _stamps(group, hourly)
+        merged.append(_merge(group, stamps[key], units, findings, repeated))
     if repeated:
         findings.warn_of("rows are repeated", np.concatenate(repeated), "Each counts once.")
     return merged
@@ -71,13 +88,25 @@ def merge(columns: Sequence[Column], units: Units, findings: Findings) -> list[S
 
 def usual_step_s(times: Times) -> int:
     """The usual time between rows."""
-    steps, counts = np.unique(np.diff(np.unique(times)).astype(np.int64), return_counts=True)
-    step_s = int(steps[counts.argmax()]) if len(steps) else DAY_S
+    steps = np.diff(times.view(np.int64))
+    if not (len(steps) and steps.min() == steps.max() > 0):  # most records are even, and in order
+        steps = np.diff(np.sort(times.view(np.int64)))
+        steps, counts = np.unique(steps[steps > 0], return_counts=True)
+        steps = steps[counts == counts.max(initial=0)]
+    step_s = int(steps[0]) if len(steps) else DAY_S
     return DAY_S if 0.9 * DAY_S < step_s < DAY_S else step_s
 
 
+def _stamps(group: list[Column], hourly: bool) -> _Stamps:
+    times = np.concatenate([column.times for column in group]).astype("datetime64[s]", copy=False)
+    if not hourly:
+        times = (times.view(np.int64) // DAY_S * DAY_S).view(times.dtype)
+    in_order = bool((np.diff(times.view(np.int64)) > 0).all())
+    return _Stamps(times, hourly, usual_step_s(times), in_order)
+
+
 def _merge(
-    group: list[Column], hourly: bool, units: Units, findings: Findings, repeated: list[Times]
+    group: list[Column], stamps: _Stamps, units: Units, findings: Findings, repeated: list[Times]
 ) -> Series:
     first = group[0]
     for column in group:
@@ -86,18 +115,17 @@ def _merge(
                 f"{first.source} and {column.source} are on different grids, as ERA5 and ERA5-Land "
                 "are, which add up their hours differently. Keep one product."
             )
-    times = np.concatenate([column.times for column in group])
-    if not hourly:
-        times = times.astype("datetime64[D]").astype("datetime64[s]")
-    step_s = usual_step_s(times)
+    times, step_s = stamps.times, stamps.step_s
     converted = [_convert(column, units, min(step_s, DAY_S)) for column in group]
     values = np.concatenate(converted)
 
     raw = np.concatenate([column.values for column in group])
     low, high = POSSIBLE[dimension(first.quantity)]
-    coded = np.isin(raw, _FILL_CODES) & ((values < low) | (values > min(high, _SUSPECT_RAIN_MM)))
+    coded = (values < low) | (values > min(high, _SUSPECT_RAIN_MM))
+    if coded.any():
+        coded &= np.isin(raw, _FILL_CODES)
     for code, near in _POSSIBLE_CODES.get(dimension(first.quantity), ()):
-        count = int((raw == code).sum())
+        count = np.count_nonzero(raw == code)
         if count >= 3 and count > (np.abs(raw - code) <= near).sum() - count:
             coded |= raw == code
     if coded.any():
@@ -105,6 +133,34 @@ def _merge(
         findings.warn_of(f"{first.label} is a fill code ({codes})", times[coded])
         values[coded] = np.nan
 
+    if not stamps.in_order:
+        times, values = _each_time_once(group, stamps.hourly, times, values, findings, repeated)
+    override = getattr(units, dimension(first.quantity))
+    series = Series(
+        first.quantity,
+        first.label,
+        times,
+        values,
+        step_s,
+        stated=bool(override) or all(column.unit for column in group),
+        utc=first.utc,
+        era5_grid_deg=first.era5_grid_deg,
+    )
+    unit = parse_unit(override or first.unit or "", first.quantity)
+    # A rate, such as m/day, says what ERA5's bare metres leave open.
+    return replace(series, era5_grid_deg=None) if unit and unit.per_s else series
+
+
+def _each_time_once(
+    group: list[Column],
+    hourly: bool,
+    times: Times,
+    values: Floats,
+    findings: Findings,
+    repeated: list[Times],
+) -> tuple[Times, Floats]:
+    """In order. Where repeated rows disagree, the value is missing."""
+    first = group[0]
     order = np.argsort(times, kind="stable")
     distinct, starts, counts = np.unique(times[order], return_index=True, return_counts=True)
     least, most = np.fmin.reduceat(values[order], starts), np.fmax.reduceat(values[order], starts)
@@ -125,20 +181,7 @@ def _merge(
         )
     if (counts > 1).any():
         repeated.append(distinct[counts > 1])
-    override = getattr(units, dimension(first.quantity))
-    series = Series(
-        first.quantity,
-        first.label,
-        distinct,
-        np.where(clash, np.nan, least),
-        step_s,
-        stated=bool(override) or all(column.unit for column in group),
-        utc=first.utc,
-        era5_grid_deg=first.era5_grid_deg,
-    )
-    unit = parse_unit(override or first.unit or "", first.quantity)
-    # A rate, such as m/day, says what ERA5's bare metres leave open.
-    return replace(series, era5_grid_deg=None) if unit and unit.per_s else series
+    return distinct, np.where(clash, np.nan, least)
 
 
 def _at_resolution(times: Times, hourly: bool) -> Times:

@@ -13,7 +13,8 @@ from agrischolar.weather.readers.tabular import is_systematic
 from agrischolar.weather.readers.units import dimension
 from agrischolar.weather.record import Floats, Weather
 from agrischolar.weather.site_checks import check_latitude, check_temperature_is_local, same_season
-from agrischolar.weather.solar import extraterrestrial_mj_m2, hargreaves_mj_m2
+from agrischolar.weather.solar import hargreaves_mj_m2
+from agrischolar.weather.year_days import by_month, top_of_atmosphere_mj_m2
 
 STANDARD = {"temperature": "°C", "rain": "mm", "radiation": "MJ/m²", "sunshine": "hours"}
 _WIDEST_RANGE_C = 45
@@ -34,15 +35,26 @@ def check_values(
 
     `climate` is the site's record, for weather that is too short to be judged alone.
     """
+    check_anywhere(record, climate, findings)
+    check_at_site(record, site, climate, findings)
+
+
+def check_anywhere(record: DailyColumns, climate: Weather | None, findings: Findings) -> None:
+    """Those that come out the same for every site that uses the record."""
     for quantity in record.columns:
         _check_range(record, quantity, findings)
     if "tmax" in record.columns:
         _check_temperatures(record, findings)
         if climate:
             check_temperature_is_local(record, climate, findings)
-        else:
-            check_latitude(record, site, findings)
     check_rain(record, climate, findings)
+
+
+def check_at_site(
+    record: DailyColumns, site: Location, climate: Weather | None, findings: Findings
+) -> None:
+    if "tmax" in record.columns and not climate:
+        check_latitude(record, site, findings)
     if "radiation" in record.columns:
         _check_radiation(record, site.latitude, climate, findings)
     if "sunshine" in record.columns:
@@ -50,7 +62,9 @@ def check_values(
 
 
 def _widespread(bad: Mask, values: Floats) -> bool:
-    return bad.sum() > 1 and is_systematic(int(bad.sum()), int((~np.isnan(values)).sum()))
+    return bool(np.count_nonzero(bad) > 1) and is_systematic(
+        int(bad.sum()), int((~np.isnan(values)).sum())
+    )
 
 
 def _check_range(record: DailyColumns, quantity: Quantity, findings: Findings) -> None:
@@ -74,6 +88,8 @@ def _check_range(record: DailyColumns, quantity: Quantity, findings: Findings) -
 def _drop(
     record: DailyColumns, quantity: Quantity, bad: Mask, why: str, findings: Findings
 ) -> None:
+    if not bad.any():
+        return
     values = record.values[quantity]
     examples = ", ".join(f"{value:g}" for value in values[bad][:3])
     findings.warn_of(f"{record.columns[quantity].label} {why} ({examples})", record.days[bad])
@@ -83,7 +99,7 @@ def _drop(
 def _check_temperatures(record: DailyColumns, findings: Findings) -> None:
     tmin_c, tmax_c = record.values["tmin"], record.values["tmax"]
     crossed = tmin_c.round(1) >= tmax_c.round(1)  # DSSAT is given one decimal, and stops on these
-    if crossed.sum() > max(1, (~np.isnan(tmin_c + tmax_c)).sum() / 2):
+    if crossed.any() and crossed.sum() > max(1, (~np.isnan(tmin_c + tmax_c)).sum() / 2):
         raise InputError(
             f"{findings.source}: {record.columns['tmin'].label} isn't below "
             f"{record.columns['tmax'].label} on most days. Exchange the two headings. "
@@ -94,10 +110,11 @@ def _check_temperatures(record: DailyColumns, findings: Findings) -> None:
 
     # Of a pair too far apart, the culprit is the one that jumped further from the day before.
     wide = tmax_c - tmin_c > _WIDEST_RANGE_C
-    low_jump, high_jump = (np.abs(np.diff(each, prepend=np.nan)) for each in (tmin_c, tmax_c))
-    why = f"makes a daily range of over {_WIDEST_RANGE_C} °C"
-    _drop(record, "tmin", wide & ~(low_jump < high_jump), why, findings)
-    _drop(record, "tmax", wide & ~(high_jump < low_jump), why, findings)
+    if wide.any():
+        low_jump, high_jump = (np.abs(np.diff(each, prepend=np.nan)) for each in (tmin_c, tmax_c))
+        why = f"makes a daily range of over {_WIDEST_RANGE_C} °C"
+        _drop(record, "tmin", wide & ~(low_jump < high_jump), why, findings)
+        _drop(record, "tmax", wide & ~(high_jump < low_jump), why, findings)
 
     _flag_odd(record, "tmin", findings)
     _flag_odd(record, "tmax", findings)
@@ -106,16 +123,21 @@ def _check_temperatures(record: DailyColumns, findings: Findings) -> None:
 def _flag_odd(record: DailyColumns, quantity: Quantity, findings: Findings) -> None:
     """Only reported, because the test looks at the whole record, later days included."""
     values, label = record.values[quantity], record.columns[quantity].label
-    month = record.days.astype("datetime64[M]").astype(np.int64) % 12
     odd = np.zeros(len(values), dtype=bool)
-    for each in range(12):
-        if len(known := values[(month == each) & ~np.isnan(values)]) >= 60:
-            sigmas = (values - known.mean()) / max(float(known.std()), 1)
-            # A cyclone can truly hold Tmax that far down.
-            sigmas = np.abs(sigmas) if quantity == "tmin" else sigmas
-            odd |= (month == each) & (sigmas > _OUTLIER_SIGMAS)
+    order, starts, sizes = by_month(record.days)
+    monthly = values[order]
+    missing = np.isnan(monthly)
+    counts = sizes - np.add.reduceat(missing, starts) if missing.any() else sizes
+    monthly[missing] = 0
+    monthly -= np.repeat(np.add.reduceat(monthly, starts) / np.maximum(counts, 1), sizes)
+    monthly[missing] = 0
+    deviations = np.sqrt(np.add.reduceat(monthly**2, starts) / np.maximum(counts, 1))
+    furthest = np.where(counts >= 60, _OUTLIER_SIGMAS * np.maximum(deviations, 1), np.inf)
+    # A cyclone can truly hold Tmax that far down.
+    away = np.abs(monthly) if quantity == "tmin" else monthly
+    odd[order[away > np.repeat(furthest, sizes)]] = True
     findings.warn_of(f"{label} is far from its month's usual", record.days[odd], "It is kept.")
-    stuck = long_runs(np.diff(values, prepend=np.nan) == 0, _STUCK_DAYS)
+    stuck = long_runs(np.concatenate([[False], values[1:] == values[:-1]]), _STUCK_DAYS)
     findings.warn_of(f"{label} doesn't change", record.days[stuck], "It is kept.")
 
 
@@ -128,7 +150,7 @@ def _check_radiation(
             raise _too_dim(column.label, findings)
         findings.warn("with no latitude, radiation is only loosely checked. Pass --latitude.")
         return
-    top = extraterrestrial_mj_m2(record.days, latitude)
+    top = top_of_atmosphere_mj_m2(record.days, latitude)
     above = values > top + _TWILIGHT_MJ_M2
     if _widespread(above, values):
         raise InputError(
@@ -143,7 +165,7 @@ def _check_radiation(
         )
     _drop(record, "radiation", above, "exceeds the sunlight above the atmosphere", findings)
     _drop(record, "radiation", (values == 0) & (top > 5), "is impossible", findings)
-    dim, known_days = values < _DIM_SHARE * top, int((values > 0).sum())
+    dim, known_days = values < _DIM_SHARE * top, np.count_nonzero(values > 0)
     if not column.stated and known_days and dim.sum() >= 0.98 * known_days:
         is_odd = _looks_sunny(record, latitude) or _is_sunny_season(record, climate)
         if known_days >= 7 or (known_days >= 3 and is_odd):

@@ -47,10 +47,10 @@ def _check_running_total(record: DailyColumns, findings: Findings) -> None:
             f"{findings.source}: {label} hardly ever falls from one day to the next, so it is a "
             "running total, and adding it up would count rain many times. Give each day's own rain."
         )
-    running = long_runs(
-        (np.diff(rain_mm, prepend=np.nan) >= 0) & (rain_mm > _LARGE_MM), _RISING_DAYS
-    )
-    rises, repeats = _steps_that_never_fall(rain_mm[~np.isnan(rain_mm)])
+    never_less = np.concatenate([[False], rain_mm[1:] >= rain_mm[:-1]])
+    running = long_runs(never_less & (rain_mm > _LARGE_MM), _RISING_DAYS)
+    if (missing := np.isnan(rain_mm)).any():
+        rises, repeats = _steps_that_never_fall(rain_mm[~missing])
     if (repeats >= 2 and rises + repeats >= 3) or rises >= 5:
         running = rain_mm > 0
     findings.warn_of(
@@ -99,6 +99,8 @@ def _is_finer(values: Floats, decimals: int) -> bool:
 
 def _check_too_much(record: DailyColumns, climate: Weather | None, findings: Findings) -> None:
     rain_mm, column = record.values["rain"], record.columns["rain"]
+    if column.stated and climate is None:
+        return
     known_mm = rain_mm[~np.isnan(rain_mm)]
     if not column.stated and len(known_mm) >= 365 and 365 * known_mm.mean() > _WETTEST_USUAL_MM:
         raise InputError(

@@ -19,7 +19,10 @@ def fill_gaps(record: DailyColumns, findings: Findings) -> None:
     """Temperatures carry on from the day before, and a day without rain on record is dry."""
     tmin_c, tmax_c, rain_mm = (record.values[name] for name in ("tmin", "tmax", "rain"))
     no_tmin, no_tmax = np.isnan(tmin_c), np.isnan(tmax_c)
-    temperature_gaps, rain_gaps = _short_gaps(no_tmin | no_tmax), _short_gaps(np.isnan(rain_mm))
+    no_temperature, no_rain = no_tmin | no_tmax, np.isnan(rain_mm)
+    if not (no_temperature.any() or no_rain.any()):
+        return
+    temperature_gaps, rain_gaps = _short_gaps(no_temperature), _short_gaps(no_rain)
     for day in np.flatnonzero(temperature_gaps):
         # With one of the two measured, yesterday's range keeps Tmin below Tmax.
         range_c = max(tmax_c[day - 1] - tmin_c[day - 1], _LEAST_RANGE_C)
@@ -71,17 +74,20 @@ def estimate_radiation(
             f"{findings.source} lacks radiation on {list_days(days[missing])}, and estimating it "
             "needs the latitude. Pass --latitude."
         )
+    sunshine_h = record.values["sunshine"]
+    sunny, others = missing & ~np.isnan(sunshine_h), missing & np.isnan(sunshine_h)
     estimates = {
-        "sunshine hours (Ångström, FAO-56 eq. 35)": angstrom_mj_m2(
-            days, record.values["sunshine"], latitude, angstrom
+        "sunshine hours (Ångström, FAO-56 eq. 35)": (
+            sunny,
+            angstrom_mj_m2(days[sunny], sunshine_h[sunny], latitude, angstrom),
         ),
-        "the temperature range (Hargreaves, FAO-56 eq. 50)": hargreaves_mj_m2(
-            days, tmin_c, tmax_c, latitude
+        "the temperature range (Hargreaves, FAO-56 eq. 50)": (
+            others,
+            hargreaves_mj_m2(days[others], tmin_c[others], tmax_c[others], latitude),
         ),
     }
-    for basis, estimate in estimates.items():
-        chosen = missing & np.isnan(values) & ~np.isnan(estimate)
-        values[chosen] = np.maximum(np.round(estimate[chosen], 1), LEAST_RADIATION_MJ_M2)
+    for basis, (chosen, estimate) in estimates.items():
+        values[chosen] = np.maximum(np.round(estimate, 1), LEAST_RADIATION_MJ_M2)
         if chosen.sum() > _MOST_ESTIMATES_LISTED:
             findings.repairs += [
                 f"{span} radiation: estimated from {basis}" for span in spans(days[chosen])

@@ -13,12 +13,14 @@ from agrischolar.weather.readers.reading import Location
 from agrischolar.weather.readers.remedies import state_unit
 from agrischolar.weather.record import Floats, Weather
 from agrischolar.weather.solar import day_of_year
+from agrischolar.weather.year_days import month_indices
 
 _APART_KM = 50
 _APART_M = 500
 _SEASON_WITHIN_DAYS = 15
 _FEWEST_DAYS = 90
 _BEYOND_THE_RECORD_C = 5
+_AROUND_THE_SOLSTICES = [np.isin(np.arange(1, 13), of) for of in ((5, 6, 7, 8), (11, 12, 1, 2))]
 
 
 def same_season(climate: Weather, days: Times) -> Floats:
@@ -68,8 +70,8 @@ def _misfit(record: DailyColumns, latitude: float) -> str | None:
         return None
     if (high_c := record.values["tmax"][known].mean()) > 50 - 0.75 * (poleward - 45):
         return f"its days reach {high_c:.0f} °C on average"
-    month = record.days.astype("datetime64[M]").astype(np.int64) % 12 + 1
-    june, december = (mean_c[known & np.isin(month, of)] for of in ((5, 6, 7, 8), (11, 12, 1, 2)))
+    month = month_indices(record.days)
+    june, december = (mean_c[known & season[month]] for season in _AROUND_THE_SOLSTICES)
     summer_c, winter_c = (june, december) if latitude >= 0 else (december, june)
     if len(winter_c) >= 30 and winter_c.mean() > 35 - 0.7 * (poleward - 25):
         return f"its winter averages {winter_c.mean():.0f} °C"

@@ -29,7 +29,7 @@ def _local(
     column: Column, options: ReadOptions, offset_h: float | None, findings: Findings
 ) -> Column:
     marks_end = (options.stamp_marks or column.stamp_marks) == "end"
-    has_clock = (column.times.astype(np.int64) % DAY_S).any()
+    has_clock = (column.times.view(np.int64) % DAY_S).any()
     if not (has_clock or marks_end) or column.era5_grid_deg is not None:
         return column
     step_s = usual_step_s(column.times)

@@ -79,8 +79,8 @@ def read_files(
         if grids and path in grids:
             readings.append(grids.reading(path, site))
             for column in readings[-1].columns:
-                digest.update(column.times.tobytes())
-                digest.update(column.values.tobytes())
+                digest.update(column.times.view("i8").data)
+                digest.update(column.values.data)
         else:
             data = read_bytes(path)
             digest.update(data)

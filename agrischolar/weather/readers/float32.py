@@ -20,6 +20,8 @@ def as_written(values: NDArray[np.float32]) -> Floats:
     with np.errstate(over="ignore"):
         is_settled = (result.astype(np.float32) == values) & (size < 1e4)
     left = np.flatnonzero(~is_settled & np.isfinite(wide))
+    if not len(left):
+        return result
     # A power of two has nearer neighbours below than above, and a large number can tie with one.
     is_plain = (size[left] > 1e-13) & (size[left] < 1e9) & (np.frexp(size[left])[0] != 0.5)
     unusual, left = left[~is_plain], left[is_plain]

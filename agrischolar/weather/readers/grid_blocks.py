@@ -101,7 +101,7 @@ def _blocks(
         span = chunk * max(1, _BLOCK_VALUES // in_a_chunk)
         for start in range(0, length, span):
             part = variable.isel(box | {outer: slice(start, start + span)}, missing_dims="ignore")
-            yield indices, start * inner_steps, _picked(part.load(), dims, own - low)
+            yield indices, start * inner_steps, _picked(part, dims, own - low)
 
 
 def _chunks(variable: "xr.Variable", dims: Dimensions, cells: int) -> dict[str, int]:
@@ -115,8 +115,9 @@ def _chunks(variable: "xr.Variable", dims: Dimensions, cells: int) -> dict[str, 
 
 def _picked(part: "xr.Variable", dims: Dimensions, cells: NDArray[Any]) -> NDArray[Any]:
     order = [dims.north, dims.east, "expver", *dims.time]
-    order += [str(name) for name in part.dims if name not in order]
-    cube = part.set_dims(order).to_numpy()
+    axes = [part.dims.index(name) for name in order if name in part.dims]
+    axes += [axis for axis in range(part.ndim) if axis not in axes]
+    cube = part.values.transpose(axes).reshape([part.sizes.get(name, 1) for name in order])
     rows, columns = (cells % cube.shape[:2]).T
     versions = cube[rows, columns].reshape(len(cells), cube.shape[2], -1)
     # The old layout has final (1) and preliminary (5) data, each empty where the other isn't.

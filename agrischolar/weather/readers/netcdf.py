@@ -94,7 +94,8 @@ class Grids:
             )
         index = cells.index(site)
         for column, stored in file.columns:
-            values = self._spool.series(stored, index)[file.dated]
+            values = self._spool.series(stored, index)
+            values = values[file.dated] if len(values) > len(column.times) else values
             if len(values) and not stored.has_values[index] and not reading.deferred_error:
                 reading.notes.append(
                     f"{path}: {column.label} is empty in the nearest cell. ERA5-Land and AgERA5 "
