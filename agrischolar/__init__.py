@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from agrischolar.api.results import open_results
     from agrischolar.api.season import check_plan, simulate, write_inputs
     from agrischolar.api.tracking import Dashboards, status, sync, ui
+    from agrischolar.api.validation import Validation, validate
     from agrischolar.api.weather import WeatherReport, weather
     from agrischolar.api.week import Week, open_week
     from agrischolar.backtesting.conformance import check_policy
@@ -62,6 +63,7 @@ __all__ = [
     "Policy",
     "PolicyContext",
     "SeasonError",
+    "Validation",
     "WeatherReport",
     "Week",
     "WeekView",
@@ -92,6 +94,7 @@ __all__ = [
     "status",
     "sync",
     "ui",
+    "validate",
     "weather",
     "whatif",
     "write_inputs",
@@ -110,6 +113,7 @@ _HOMES = {
     "api.results": ("open_results",),
     "api.season": ("check_plan", "simulate", "write_inputs"),
     "api.tracking": ("Dashboards", "status", "sync", "ui"),
+    "api.validation": ("Validation", "validate"),
     "api.weather": ("WeatherReport", "weather"),
     "api.week": ("Week", "open_week"),
     "backtesting.conformance": ("check_policy",),

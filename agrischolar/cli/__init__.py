@@ -17,6 +17,7 @@ from agrischolar.cli import (
     presowing,
     reports,
     tracking,
+    validation,
     weather,
 )
 from agrischolar.cli.printing import print_warnings
@@ -35,6 +36,7 @@ app.command()(backtests.deploy)
 app.command()(reports.report)
 app.command()(tracking.ui)
 app.command()(reports.compare)
+app.command()(validation.validate)
 app.command()(presowing.plan)
 app.command()(fields.advise)
 app.command()(fields.advise_all)
