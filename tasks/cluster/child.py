@@ -40,7 +40,7 @@ class Child:
                 stdin=subprocess.PIPE,
                 stdout=output,
                 stderr=subprocess.STDOUT,
-                start_new_session=True,
+                process_group=0,  # not a session, within which alone Linux heeds `nice`
             )
 
     @property

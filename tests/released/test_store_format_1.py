@@ -79,7 +79,7 @@ def test_it_resumes_with_nothing_redone_or_duplicated(out, before):
         assert_same_table(table, out, before)
     assert (len(runs), season_runs(out)) == (2, runs)
     assert query(out / "optuna.db", "SELECT * FROM trials") == rows
-    assert query(out / "store.db", "PRAGMA user_version") == [(2,)]
+    assert query(out / "store.db", "PRAGMA user_version") == [(3,)]
     # It was made elsewhere, and its runs now point at their artifacts here.
     for (place,) in query(out / "mlflow.db", "SELECT artifact_uri FROM runs"):
         assert place.startswith(out.as_uri())
