@@ -15,6 +15,7 @@ from agrischolar.report.files import replace_report
 from agrischolar.results.folder import STORE
 from agrischolar.results.manifest import provenance, write_manifest
 from agrischolar.results.markets import markets
+from agrischolar.results.regions import write_regions
 from agrischolar.results.result import BacktestResult, with_warnings
 from agrischolar.tracking.summary import plain, summary_markdown
 from agrischolar.tracking.trackers import Trackers, sync_advice
@@ -94,6 +95,7 @@ class Outputs:
             "warnings": warnings,
             "seasons": {"ok": ok, "failed": len(seasons) - ok, "unfinished": unfinished},
         }
+        write_regions(folder, prepared.experiment)
         write_manifest(folder, manifest | runs)
         self.result = with_warnings(result, warnings)
 
