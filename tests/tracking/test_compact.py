@@ -16,6 +16,8 @@ from agrischolar.tracking.destination import Destination
 from agrischolar.tracking.mlflow_client import mlflow_client
 from agrischolar.tracking.mlflow_internals import ARTIFACTS
 from agrischolar.tracking.trackers import trackers
+from tests.flows import servers
+from tests.flows.rig import season_runs
 from tests.tracking.copies import (
     HOSTILE_REGION,
     begin,
@@ -120,6 +122,25 @@ def test_sync_refuses_what_it_cannot_fill_in(stored, options, refusal):
         agrischolar.sync(stored, **options)
 
 
+@pytest.mark.cluster
+def test_servers_get_the_compact_form_and_then_the_full(stored, tmp_path, monkeypatch):
+    with servers.mlflow_server(tmp_path / "mlflow") as mlflow, servers.postgres() as optuna_url:
+        for name, value in servers.SECRETS.items():
+            monkeypatch.setenv(name, value)
+        url = f"http://127.0.0.1:{mlflow.ready().port}"
+        storage = optuna_url.replace("postgresql", "postgresql+psycopg2", 1)
+        agrischolar.sync(stored, mlflow_url=url, optuna_url=optuna_url, detail="compact")
+        assert set(agrischolar.sync(stored).values()) == {0}
+        assert len(optuna.get_all_study_names(storage)) == 4
+        with mlflow_client(url) as client:
+            parent = season_runs(url)[0].data.tags["mlflow.parentRunId"]
+            assert len(client.list_artifacts(parent, "advisories")) == 4
+
+        agrischolar.sync(stored, detail="full")
+        assert ["detail" in run.data.tags for run in season_runs(url)] == [False] * 8
+        assert len(optuna.get_all_study_names(storage)) == 4 * 3
+
+
 @pytest.mark.ui
 def test_a_runs_link_opens_its_advisories_in_mlflow(stored, real_seasons):
     from playwright.sync_api import expect, sync_playwright
@@ -129,14 +150,18 @@ def test_a_runs_link_opens_its_advisories_in_mlflow(stored, real_seasons):
     key = KEY._replace(region=HOSTILE_REGION)
     run = run_of(stored, key).info
     with agrischolar.ui(stored) as dashboards, sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_context().new_page()
+        page.context.set_default_timeout(120_000)
         page.goto(dashboards.links["MLflow"])
         page.wait_for_url("**/runs*")
         page.goto(
             f"{page.url.partition('#')[0]}#/experiments/{run.experiment_id}/runs/{run.run_id}"
         )
-        page.get_by_role("link", name="Read its advisories").click()
-        shown = page.frame_locator("iframe")
+        with page.expect_popup() as opened:
+            page.get_by_role("link", name="Read its advisories").click()
+        page.close()
+        shown = opened.value.frame_locator("iframe")
         shown.get_by_text(key.label).click()
         last = real_seasons["guideline"][2][-1].advisory
         expect(shown.get_by_text(f"Week 2, {last['date']}").first).to_be_visible()
