@@ -50,8 +50,8 @@ def advisory_parts(week: WeekRecord, step: str) -> list[str]:
 
 
 def page_name(key: SeasonKey) -> str:
-    names = json.dumps([key.region, key.scenario, key.variant], ensure_ascii=False)
-    return f"{slug(names)}.html"
+    """In ASCII, since MLflow's pages follow no link to a file with another name."""
+    return f"{slug(json.dumps([key.region, key.scenario, key.variant]))}.html"
 
 
 class AdvisoryPages:

@@ -9,12 +9,10 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
-from urllib.parse import quote
 
 from agrischolar.backtesting.records import SeasonKey
 from agrischolar.results.folder import (
     COMPARISON,
-    OPERATIONS_CSV,
     POOLED,
     SCORE_FIT,
     SCORES_CSV,
@@ -38,7 +36,7 @@ Seasons = Mapping[SeasonKey, tuple[str, str]]
 _HOLDS = "agrischolar.holds"
 _LONGEST_TAG, _DESCRIBED_ROWS = 5000, 16
 _SUMMARY = ("manifest.json", COMPARISON, POOLED, TOTALS_CSV, SCORES_CSV, SCORE_FIT, "report.html")
-_WHAT_COMPACT_RUNS_LACK = ("seasons.parquet", "advisories.parquet", OPERATIONS_CSV)
+_WHAT_COMPACT_RUNS_LACK = ("seasons.parquet", "advisories.parquet", "operations.parquet")
 
 
 class RunWriter:
@@ -138,7 +136,7 @@ class RunWriter:
 
     def page_link(self, key: SeasonKey) -> str:
         parent = f"#/experiments/{self.experiment_id}/runs/{self._parent_id}"
-        return f"{parent}/artifacts/{PAGES}/{quote(page_name(key))}"
+        return f"{parent}/artifacts/{PAGES}/{page_name(key)}"
 
     def write_pages(self, pages: Iterable[Mapping[str, str]]) -> None:
         for page in pages:
