@@ -12,7 +12,7 @@ from agrischolar.config.rows import Row, merged, read_rows
 from agrischolar.errors import InputError
 from agrischolar.geography.extra import require
 from agrischolar.reading.layout import Layout
-from agrischolar.reading.names import listed
+from agrischolar.reading.names import joined_name, listed
 
 if TYPE_CHECKING:
     from agrischolar.geography.rasters import Raster
@@ -47,11 +47,11 @@ def join_table(rows: list[RegionRow], table: RegionTable, passed_over: set[str])
     return [f"{path.name} has no row for {listed(bare)}, so it gives them nothing."] if bare else []
 
 
-def _by_name(path: Path, rows: Sequence[Row]) -> dict[str, Row]:
-    names = [str(row.settings.get("name", "")).strip() for row in rows]
+def _by_name(path: Path, rows: Sequence[Row], noun: str = "name") -> dict[str, Row]:
+    names = [joined_name([str(row.settings.get("name", ""))]) for row in rows]
     for name, row in zip(names, rows, strict=True):
         if not name:
-            raise InputError(f"{row.place} has no name. Give one in a column headed `name`.")
+            raise row.fault or InputError(f"{row.place} has no {noun}. Give one, under `{noun}`.")
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise InputError(f"{path} has several rows for {listed(repeated)}. Keep one for each.")
     return dict(zip(names, rows, strict=True))
@@ -61,7 +61,7 @@ def read_soil_classes(table: RegionTable) -> Soils:
     given = table.soil_classes
     if isinstance(given, Path):
         rows = read_rows(given, Layout(), ("name", "soil"), "soils", "class,soil", None, ["class"])
-        by_class = _by_name(given, rows)
+        by_class = _by_name(given, rows, "class")
         for row in by_class.values():
             if "soil" not in sound_settings(row):
                 raise InputError(f"{row.place} has no soil. Write `null` if it isn't farmed.")
@@ -71,7 +71,11 @@ def read_soil_classes(table: RegionTable) -> Soils:
 
 
 def _class(value: object) -> str:
-    return str(value).casefold().removesuffix(".0")
+    """One spelling for 7, 07 and 7.0, and for Black and black."""
+    try:
+        return f"{float(str(value)):.15g}"
+    except ValueError:
+        return str(value).casefold()
 
 
 def map_soil_classes(rows: list[RegionRow], soils: Soils) -> None:

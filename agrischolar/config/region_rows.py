@@ -34,7 +34,7 @@ class RegionRow:
 
     @property
     def name(self) -> str:
-        return str(self.settings.get("name", "")).strip()
+        return joined_name([str(self.settings.get("name", ""))])
 
 
 def own_rows(table: RegionTable) -> tuple[list[RegionRow], set[str]]:
@@ -128,9 +128,9 @@ def _names(path: Path, features: "Features", table: RegionTable, kept: list[int]
     if repeated := [name for name, count in counts.items() if count > 1]:
         twice = [index for index in kept if counts[names[index]] > 1]
         remedy = "Merge or rename them, or list them under `leave_out`"
-        # Words make better names than codes do, so those attributes are tried last, and win.
+        # The attribute with the most letters wins, since words make better names than codes.
         others = {name: features.texts(name) for name in features.attributes}
-        for other in sorted(others, key=lambda name: not others[name][twice[0]].isdigit()):
+        for other in sorted(others, key=lambda name: sum(map(str.isalpha, others[name][twice[0]]))):
             if len({(names[index], others[other][index]) for index in twice}) == len(twice):
                 remedy = f"Tell them apart with `name: [{', '.join([*attributes, other])}]`"
         raise InputError(f"{path}: several features are named {listed(repeated)}. {remedy}.")
@@ -152,5 +152,5 @@ def _attribute_settings(
         texts = features.texts(attribute)
         columns.append(Column(key, [texts[index] for index in kept]))
     records = Records("regions.attributes", places, columns, table.date_order, in_workbook=False)
-    rows = rows_in(records, table, path.parent, Region.model_fields, mark=".")
+    rows = rows_in(records, table, path.parent, Region.model_fields)
     return [sound_settings(row) for row in rows]

@@ -91,11 +91,10 @@ def rows_in(
     folder: Path,
     known: Collection[str],
     inner_keys: Collection[str] | None = None,
-    mark: Mark = None,
 ) -> list[Row]:
-    """Paths start from `folder`. `mark` is the decimal one, if the cells prove none."""
+    """Paths start from `folder`."""
     headings = read_headings(table, known, inner_keys)
-    reader = _RowReader(table, headings, layout, folder, _mark(table, headings) or mark)
+    reader = _RowReader(table, headings, layout, folder, _mark(table, headings))
     rows = [reader.row(index) for index in range(len(table.places))]
     settings = {row.place: row.settings for row in rows}
     faults = settle_dates(settings, table.date_order, layout.date_format)

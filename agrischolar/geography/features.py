@@ -20,6 +20,7 @@ from agrischolar.geography.shapes import Shape
 from agrischolar.reading.text import quoted, read_start, read_text
 
 _UNREADABLE = (DataLayerError, DataSourceError, UnicodeError, zipfile.BadZipFile)
+_AS_WRITTEN = {"on_invalid": "fix", "datetime_as_string": True}  # "fix" only closes rings
 _KINDS = ("Polygon", "MultiPolygon", "Point")
 _MOST_DEGREES = (180.001, 90.001)  # a reprojection may overshoot a little
 
@@ -34,7 +35,7 @@ class Features:
             with warnings.catch_warnings(action="ignore"):  # a broken shape is named later
                 frame = _read(path, layer)
         except _UNREADABLE as error:
-            raise InputError(f"{path} can't be read as boundaries. {_why(path, error)}") from None
+            raise InputError(f"{path} can't be read as boundaries. {_why(error)}") from None
         if not isinstance(frame, geopandas.GeoDataFrame) or frame.empty:
             raise InputError(f"{path} has no features with a geometry. Check that it is the one.")
         self._frame = frame.set_crs(known_crs(path, frame.crs, crs), allow_override=True)
@@ -75,7 +76,7 @@ class Features:
 
 
 def _read(path: Path, layer: str | None) -> Any:
-    source: str | bytes = str(path)
+    source = str(path)
     if path.suffix.lower() == ".zip":
         with zipfile.ZipFile(path) as archive:
             members = [PurePosixPath(name) for name in archive.namelist()]
@@ -88,24 +89,29 @@ def _read(path: Path, layer: str | None) -> Any:
             shapefiles = {member.stem: member for member in shapefiles.values()}
         source = f"/vsizip/{{{path}}}/{shapefiles[_layer(path, list(shapefiles), layer)]}"
         layer = None
-    elif path.suffix.lower() == ".gpkg" or layer:
+    elif path.suffix.lower() in (".geojson", ".json"):
+        return _read_json(path, layer)
+    else:
         layers = [str(name) for name, kind in pyogrio.list_layers(path) if kind]
         layer = _layer(path, layers, layer)
-    elif path.suffix.lower() != ".shp":
-        source = _in_utf_8(path)
-    return pyogrio.read_dataframe(source, layer=layer, on_invalid="fix", datetime_as_string=True)
+    return pyogrio.read_dataframe(source, layer=layer, **_AS_WRITTEN)
 
 
-def _in_utf_8(path: Path) -> str | bytes:
-    """GDAL reads no other JSON, but editors and shells on Windows save it so."""
+def _read_json(path: Path, layer: str | None) -> Any:
+    text = read_text(path)  # GDAL reads only UTF-8, which is not what Windows always saves
     try:
-        with path.open(encoding="utf-8") as file:
-            while block := file.read(2**20):
-                if "\0" in block:
-                    raise UnicodeError
-    except UnicodeError:
-        return read_text(path).encode()
-    return str(path)
+        document = json.loads(text)
+    except json.JSONDecodeError as fault:
+        raise InputError(
+            f"{path}: its JSON breaks off or is wrong at line {fault.lineno}, column "
+            f"{fault.colno}. Correct it, or export it again."
+        ) from None
+    features = document.get("features") if isinstance(document, dict) else None
+    for number, feature in enumerate(features if isinstance(features, list) else (), 1):
+        # GDAL would pass over it without a word.
+        if not isinstance(feature, dict) or feature.get("type") != "Feature":
+            raise InputError(f'{path}: feature {number} lacks "type": "Feature". Add it.')
+    return pyogrio.read_dataframe(text.encode(), layer=layer, **_AS_WRITTEN)
 
 
 def _layer(path: Path, layers: list[str], wanted: str | None) -> str:
@@ -117,14 +123,9 @@ def _layer(path: Path, layers: list[str], wanted: str | None) -> str:
     raise InputError(f"{path} {cause}. Set `layer` to one of: {', '.join(map(quoted, layers))}.")
 
 
-def _why(path: Path, error: Exception) -> str:
+def _why(error: Exception) -> str:
     if ".shx" in str(error).lower():
         return "A shapefile needs its .shx, .dbf and .prj files beside it."
-    if path.suffix.lower() in (".geojson", ".json"):
-        try:
-            json.loads(read_text(path))
-        except json.JSONDecodeError as fault:
-            return f"Its JSON breaks off or is wrong at line {fault.lineno}, column {fault.colno}."
     return "It is damaged, or is no GeoJSON, GeoPackage or shapefile. Export it again."
 
 

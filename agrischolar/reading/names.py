@@ -1,5 +1,7 @@
 """Names of regions that come in parts, such as a district and its state, and lists of names."""
 
+import re
+import unicodedata
 from collections.abc import Sequence
 
 from agrischolar.reading.headings import words_of
@@ -7,7 +9,7 @@ from agrischolar.reading.headings import words_of
 
 def joined_name(parts: Sequence[str]) -> str:
     """As `Aurangabad (Bihar)`. It has no comma, since `--regions` takes a list."""
-    first, *others = (" ".join(part.split()) for part in parts)
+    first, *others = (" ".join(unicodedata.normalize("NFC", part).split()) for part in parts)
     return " ".join([first, *(f"({part})" for part in others if part)]) if first else ""
 
 
@@ -20,4 +22,5 @@ def find_columns(labels: Sequence[str], wanted: Sequence[str]) -> list[int]:
 
 def listed(names: Sequence[str], most: int | None = 10) -> str:
     more = len(names) - (most or len(names))
-    return ", ".join(names[:most]) + (f" and {more:,} more" if more > 0 else "")
+    shown = (repr(name) if re.search(r"[\x00-\x1f\x7f]", name) else name for name in names[:most])
+    return ", ".join(shown) + (f" and {more:,} more" if more > 0 else "")

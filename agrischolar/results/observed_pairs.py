@@ -30,6 +30,8 @@ def read_names(path: Path) -> dict[str, str]:
     regions, others = (table.columns[at].cells for at in find_columns(labels, _NAME_COLUMNS))
     names: dict[str, str] = {}
     for place, region, other in zip(table.places, regions, map(shown, others), strict=True):
+        if other and not region:
+            raise InputError(f"{place} names no region. Give the name on every row.")
         if other and names.setdefault(region, other) != other:
             raise InputError(f"{place} gives {quoted(region)} a second name. Keep one.")
     return names
