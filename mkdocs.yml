@@ -61,6 +61,7 @@ nav:
       - how-to/language-model.md
       - how-to/guidance.md
       - how-to/apsim.md
+      - how-to/country.md
       - how-to/cluster.md
       - how-to/arena.md
       - how-to/extend.md
@@ -72,6 +73,7 @@ nav:
       - reference/api.md
       - reference/presets.md
       - reference/experiment-file.md
+      - reference/regions.md
       - reference/field-file.md
       - reference/settings.md
       - reference/crops.md
@@ -80,6 +82,7 @@ nav:
       - reference/soils.md
       - reference/inputs.md
       - reference/outputs.md
+      - reference/recorded-yields.md
       - reference/engines.md
   - Explanation:
       - explanation/method.md
