@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import Any
+from uuid import UUID
 
 from prefect import flow
 from prefect.artifacts import create_markdown_artifact
@@ -76,7 +77,7 @@ def advisories_flow(
             stack.enter_context(log_to(logging.StreamHandler(sys.stdout)))
         if own := [label for label in listed[0].own if not is_note(label)]:
             _log.warning("These columns are no settings, and are only copied: %r", own)
-        session, task_runs = flow_session(), []
+        session, task_runs = flow_session(), list[UUID]()
         with ExitStack() as cluster:
             if placement.scheduler or need_workers(listed):
                 pool = cluster.enter_context(placement.workers(session.worker_env, folder / "dask"))
@@ -85,7 +86,7 @@ def advisories_flow(
             else:
                 results = advise_in_threads(listed, today, placement.local_workers)
             for field, result, task_run in results:
-                if task_run:
+                if task_run and task_run not in task_runs[-1:]:
                     task_runs.append(task_run)
                 row = issued.add(field, result)
                 _log.info("%r: %s", field.name, row.get("sms") or f"FAILED. {row['error']}")

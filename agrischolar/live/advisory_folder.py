@@ -42,6 +42,10 @@ def require_own(out: Path) -> None:
         raise InputError(f"{out} can't be the output folder ({error.strerror}).") from None
 
 
+def failure_text(error: Exception) -> str:
+    return str(error) if isinstance(error, InputError | SeasonError) else repr(error)
+
+
 class AdvisoryFolder:
     def __init__(self, out: Path, today: date) -> None:
         self._today, self._folder = today, out / str(today)
@@ -68,8 +72,7 @@ class AdvisoryFolder:
             row |= advisory | {"status": "ok", "page": page.name}
             row["warnings"] = " ".join(advisory["warnings"])
         except Exception as error:
-            ours = isinstance(error, InputError | SeasonError)
-            row |= {"status": "failed", "error": str(error) if ours else repr(error)}
+            row |= {"status": "failed", "error": failure_text(error)}
             brief = FieldBrief(field.name, field.location, row["error"])
         self.briefs.append(brief)
         self.rows.append(row)

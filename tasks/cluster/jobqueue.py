@@ -2,6 +2,8 @@
 
 import logging
 import shlex
+import subprocess
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -18,6 +20,12 @@ from agrischolar.tasks.cluster.workers import QUIET, Workers, connect
 
 _log = logging.getLogger(__name__)
 _ADAPT_EVERY_S, _IDLE_CHECKS = 2, 30  # so a job is given back after a minute without work
+_ASK_QUEUE_EVERY_S = 20  # and only while a job has no worker, since all users share the controller
+_FALSE_STARTS_PER_JOB = 3  # in a row, with nothing achieved between them
+_ENDED = {
+    *("BOOT_FAIL", "CANCELLED", "COMPLETED", "DEADLINE", "FAILED", "NODE_FAIL", "OUT_OF_MEMORY"),
+    *("PREEMPTED", "TIMEOUT"),
+}
 
 
 def job_options(settings: ClusterSettings, logs: Path) -> dict[str, Any]:
@@ -114,6 +122,17 @@ def _reporting(job_class: Any, refusals: list[str]) -> Any:
     return Job
 
 
+def _ended_in_slurm(job_ids: list[str]) -> dict[str, str]:
+    """How each ended. One that squeue doesn't list may be on another cluster, and is left out."""
+    command = ["squeue", "--noheader", "--states=all", "--format=%i %T", "-j", ",".join(job_ids)]
+    try:
+        listed = subprocess.run(command, capture_output=True, text=True, timeout=10).stdout
+    except (OSError, subprocess.TimeoutExpired):
+        return {}
+    states = (line.partition(" ") for line in listed.splitlines())
+    return {job_id: state for job_id, _, state in states if job_id in job_ids and state in _ENDED}
+
+
 class _Jobs(Workers):
     def __init__(
         self,
@@ -126,11 +145,14 @@ class _Jobs(Workers):
         super().__init__(client, settings.max_jobs * settings.cores, f"see {logs}")
         self._cluster, self._settings, self._refusals = cluster, settings, refusals
         self._logged: set[str] = set()
+        self._ask_queue_at_s = time.monotonic() + _ASK_QUEUE_EVERY_S
+        self._false_starts_left = 0  # the first job's would be a mistake in the settings
 
     def wait_until_ready(self) -> None:
         # One job first, so that a mistake in the settings isn't submitted a hundred times.
         self._cluster.scale(jobs=1)
         super().wait_until_ready()
+        self.note_progress()
         self._cluster.adapt(
             minimum_jobs=self._settings.min_jobs,
             maximum_jobs=self._settings.max_jobs,
@@ -139,8 +161,31 @@ class _Jobs(Workers):
             target_duration="1s",
         )
 
+    def note_progress(self) -> None:
+        self._false_starts_left = _FALSE_STARTS_PER_JOB * self._settings.max_jobs
+
     def replace_dead(self) -> None:
-        """Dask replaces the jobs that end. One that the queue refused isn't asked for again."""
+        """Dask replaces a job whose worker leaves, but never hears of one that didn't join."""
+        self._report_refusals()
+        if self._settings.kind == "slurm" and time.monotonic() >= self._ask_queue_at_s:
+            self._drop_ended_jobs()
+            self._ask_queue_at_s = time.monotonic() + _ASK_QUEUE_EVERY_S
+
+    def _drop_ended_jobs(self) -> None:
+        names = {job.job_id: name for name, job in [*self._cluster.workers.items()] if job.job_id}
+        if len(names) <= len(self.client.nthreads()) or not (ended := _ended_in_slurm([*names])):
+            return
+        self._false_starts_left -= len(ended)
+        if self._false_starts_left < 0:
+            job_id, state = ended.popitem()
+            raise InputError(
+                f"Job {job_id} ended as {state} before it did any work; {self.logs}. Check "
+                "`prologue`, `python`, `interface` and `memory_gb` under `cluster:`."
+            )
+        self._cluster.sync(self._cluster.scale_down, [names[job_id] for job_id in ended])
+
+    def _report_refusals(self) -> None:
+        """A job that the queue refused isn't asked for again."""
         if not self._refusals:
             return
         reason, jobs = self._refusals[-1], list(self._cluster.workers.values())

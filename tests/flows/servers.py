@@ -91,6 +91,13 @@ def prefect_server(folder):
     return Service(folder, arguments, env, port)
 
 
+def prefect_worker(folder, url, pool):
+    """It makes the pool, and runs each flow as a process of its own."""
+    arguments = [BIN / "prefect", "worker", "start", "--pool", pool, "--type", "process"]
+    arguments += ["--install-policy", "never"]
+    return Service(folder, arguments, {"PREFECT_API_URL": url, "PREFECT_WORKER_QUERY_SECONDS": "1"})
+
+
 def mlflow_server(folder):
     port = free_port()
     arguments = [BIN / "mlflow", "server", "--host", "127.0.0.1", "--port", port, "--workers", 1]

@@ -3,6 +3,7 @@
 import subprocess
 import time
 
+import dask
 import httpx
 import pandas as pd
 import pytest
@@ -13,10 +14,13 @@ from agrischolar.errors import InputError
 from agrischolar.flows.services.server import prefect_server
 from agrischolar.live.case import read_case
 from agrischolar.live.field_list import list_fields
+from agrischolar.tasks.advising import advise_on_workers, need_workers
+from agrischolar.tasks.cluster.workers import joined_workers
 from agrischolar.tracking.mlflow_client import mlflow_client
 from tests.builders import cli, command
+from tests.flows import servers
 from tests.flows.rig import query
-from tests.live.fields import FIELD, day, write_field
+from tests.live.fields import FIELD, day, gives, write_field
 
 
 def write_table(folder):
@@ -83,6 +87,59 @@ def test_one_bad_field_stops_no_other(tmp_path):
     assert "'west': FAILED" in done.stdout
     tasks = query(out / "prefect" / "prefect.db", "SELECT name, state_type FROM task_run")
     assert sorted(tasks) == [("=../east", "COMPLETED"), ("south", "COMPLETED")]
+
+
+def write_fields(folder, **variants):
+    folder.mkdir()
+    for name, variant in variants.items():
+        write_field(folder, name=name, variant=variant).rename(folder / f"{name}.yaml")
+    return folder
+
+
+def test_only_a_handful_of_fields_with_no_foreign_code_do_without_workers(tmp_path):
+    fields = write_fields(tmp_path / "fields", own=gives(), plain="fast", wrong="no such")
+    own, plain, wrong = list_fields(fields, None)
+    assert not need_workers([plain] * 7 + [wrong])
+    assert need_workers([plain] * 9)
+    assert need_workers([plain, own])
+
+
+@pytest.mark.cluster
+def test_a_field_that_kills_its_worker_stops_no_other_of_its_chunk(tmp_path):
+    variants = {
+        "a": gives(mm=10),
+        "b": {"name": "deadly", "preset": "tests.plugins:AlwaysKillsItsWorker"},
+        "c": {"name": "buggy", "preset": "tests.plugins:Buggy"},
+        "d": gives(mm=20),
+    }
+    fields, out = write_fields(tmp_path / "fields", **variants), tmp_path / "out"
+    done = cli("advise-all", fields, "--out", out, "--date", day(33), "--workers", 1)
+    assert done.stderr.startswith("Error: 2 of 4 fields"), done.stderr
+    rows = pd.read_csv(out / str(day(33)) / "advisories.csv").set_index("name")
+    assert rows.loc[["a", "d"], "irrigation_mm"].tolist() == [10, 20]
+    assert "worker died on each of 3 tries" in rows.loc["b", "error"]
+    assert "division by zero" in rows.loc["c", "error"]
+    tasks = dict(query(out / "prefect" / "prefect.db", "SELECT name, state_type FROM task_run"))
+    assert (tasks["c"], tasks["d"]) == ("FAILED", "COMPLETED")
+    assert "RUNNING" not in tasks.values()
+
+
+@pytest.mark.cluster
+def test_the_fields_that_are_left_fail_when_the_scheduler_is_lost(tmp_path):
+    fields = list_fields(write_fields(tmp_path / "f", **dict.fromkeys("abcdef", gives())), None)
+    with (
+        servers.dask_scheduler(tmp_path / "scheduler") as scheduler,
+        servers.joined(servers.dask_worker(tmp_path / "worker", scheduler)),
+        dask.config.set({"distributed.comm.timeouts.connect": "3s"}),
+        joined_workers(scheduler.address) as workers,
+    ):
+        issued = advise_on_workers(fields, day(33), workers, lambda: False)
+        first = next(issued)
+        scheduler.stop()
+        results = [first, *issued]
+    assert sorted(field.name for field, _, _ in results) == list("abcdef")
+    assert first[1].data["name"] == first[0].name
+    assert "The Dask cluster was lost" in str(results[-1][1])
 
 
 @pytest.mark.cluster

@@ -2,18 +2,23 @@
 
 import os
 import signal
+import time
 from contextlib import ExitStack
 from types import SimpleNamespace
 
 import httpx
 import optuna
+import pandas as pd
 import pytest
 from distributed import Client
+from mlflow import MlflowClient
 
+from agrischolar import advise
 from agrischolar.flows.services.server import free_port
 from tests.flows import servers
 from tests.flows.rig import SEASONS, WEEKS, Driver, query, season_runs, status_of
 from tests.flows.servers import SECRETS, joined, wait_for
+from tests.live.fields import day, gives, write_field
 
 pytestmark = pytest.mark.cluster
 OUTPUTS = ["tables", "report", "tracking", "summary"]
@@ -173,6 +178,49 @@ def test_a_prefect_url_that_only_the_driver_can_reach_and_a_killed_driver(stack,
         worker.stop(signal.SIGTERM)
     rig.assert_undisturbed(out, stack.tracking["mlflow_url"], stack.studies, "cut off ")
     assert not any(week == "2008-2" for week in rig.repeated())  # the abandoned season stopped
+    assert_cluster_is_clean(stack)
+
+
+def test_fields_on_the_cluster_now_and_then_from_a_work_pool(stack, tmp_path):
+    (fields := tmp_path / "fields").mkdir()
+    write_field(fields, name="other", variant=gives(mm=30)).rename(fields / "other.yaml")
+    alone = advise(write_field(fields), date=day(33), save=False)
+    prefect, mlflow = stack.tracking["prefect_url"], stack.tracking["mlflow_url"]
+    out = tmp_path / "out"
+    arguments = ["advise-all", fields, "--out", out, "--scheduler", stack.scheduler.address]
+    arguments += ["--prefect-url", prefect, "--mlflow-url", mlflow]
+
+    def assert_issued(flow_run):
+        table = out / str(day(33)) / "advisories.csv"
+        assert pd.read_csv(table).set_index("name").loc["plot", "text"] == alone["text"]
+        table.unlink()
+        (out / f"{day(33)}-map.html").unlink()
+        assert not [name for name in ("mlflow.db", "prefect", "dask") if (out / name).exists()]
+        states = {run["name"]: run["state_type"] for run in task_runs(stack, flow_run)}
+        assert (states["plot"], states["other"]) == ("COMPLETED", "COMPLETED")
+        client = MlflowClient(mlflow)
+        runs = client.search_runs([client.get_experiment_by_name("advisories").experiment_id])
+        water = [(run.data.tags["name"], run.data.metrics["irrigation_mm"]) for run in runs]
+        assert sorted(water) == [("other", 30), ("plot", alone["irrigation_mm"])]
+
+    with Driver(tmp_path, *arguments, "--date", day(33)) as driver:
+        driver.end()
+    named = {"flows": {"name": {"any_": ["advisories"]}}}
+    assert_issued(*stack.api.post("/flow_runs/filter", json=named).json())
+
+    with servers.prefect_worker(tmp_path / "pool", prefect, "farms") as worker:
+        wait_for(lambda: stack.api.get("/work_pools/farms").is_success, "the work pool")
+        with Driver(tmp_path, *arguments, "--cron", "0 5 29 2 *", "--work-pool", "farms") as driver:
+            assert "Registered advisories/fields" in driver.end()
+        deployment = stack.api.get("/deployments/name/advisories/fields").json()
+        body, deadline_s = {"parameters": {"date": str(day(33))}}, time.monotonic() + 300
+        run = stack.api.post(f"/deployments/{deployment['id']}/create_flow_run", json=body).json()
+        while run["state_type"] in ("SCHEDULED", "PENDING", "RUNNING"):
+            assert time.monotonic() < deadline_s, worker.log
+            time.sleep(1)
+            run = stack.api.get(f"/flow_runs/{run['id']}").json()
+        assert run["state_type"] == "COMPLETED", worker.log
+    assert_issued(run)
     assert_cluster_is_clean(stack)
 
 

@@ -67,10 +67,11 @@ def test_tls_and_workers_with_another_simulator(rig, tmp_path):
 
 
 def test_a_batch_queue_grows_with_the_work_and_replaces_a_job_that_ends(rig, tmp_path):
-    """sbatch and scancel are stand-ins that run the real job script on this machine."""
+    """SLURM's commands are stand-ins that run the real job script on this machine."""
     queue, out = tmp_path / "queue", tmp_path / "out"
     queue.mkdir()
-    for name, script in (("sbatch", SBATCH.format(python=sys.executable)), ("scancel", SCANCEL)):
+    scripts = {"sbatch": SBATCH.format(python=sys.executable), "scancel": SCANCEL}
+    for name, script in (scripts | {"squeue": "#!/bin/bash\n"}).items():
         (queue / name).write_text(script)
         (queue / name).chmod(0o755)
     env = {
