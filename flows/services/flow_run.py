@@ -60,4 +60,4 @@ def mark_crashed() -> None:
     }
     with get_client(sync_client=True) as client:
         for run in client.request("POST", "/task_runs/filter", json=unfinished).json():
-            client.set_task_run_state(run["id"], Crashed(message=_LOST), force=True)
+            client.set_task_run_state(UUID(run["id"]), Crashed(message=_LOST), force=True)

@@ -190,6 +190,14 @@ def test_fields_on_the_cluster_now_and_then_from_a_work_pool(stack, tmp_path):
     arguments = ["advise-all", fields, "--out", out, "--scheduler", stack.scheduler.address]
     arguments += ["--prefect-url", prefect, "--mlflow-url", mlflow]
 
+    def ask(method, path, body=None):
+        # Prefect answers 503 while its SQLite file is locked, and its own clients then ask again.
+        while (reply := stack.api.request(method, path, json=body)).status_code == 503:
+            print(reply.text)
+            time.sleep(1)
+        assert reply.is_success, reply.text
+        return reply.json()
+
     def assert_issued(flow_run):
         table = out / str(day(33)) / "advisories.csv"
         assert pd.read_csv(table).set_index("name").loc["plot", "text"] == alone["text"]
@@ -206,19 +214,19 @@ def test_fields_on_the_cluster_now_and_then_from_a_work_pool(stack, tmp_path):
     with Driver(tmp_path, *arguments, "--date", day(33)) as driver:
         driver.end()
     named = {"flows": {"name": {"any_": ["advisories"]}}}
-    assert_issued(*stack.api.post("/flow_runs/filter", json=named).json())
+    assert_issued(*ask("POST", "/flow_runs/filter", named))
 
     with servers.prefect_worker(tmp_path / "pool", prefect, "farms") as worker:
         wait_for(lambda: stack.api.get("/work_pools/farms").is_success, "the work pool")
         with Driver(tmp_path, *arguments, "--cron", "0 5 29 2 *", "--work-pool", "farms") as driver:
             assert "Registered advisories/fields" in driver.end()
-        deployment = stack.api.get("/deployments/name/advisories/fields").json()
+        deployment = ask("GET", "/deployments/name/advisories/fields")
         body, deadline_s = {"parameters": {"date": str(day(33))}}, time.monotonic() + 300
-        run = stack.api.post(f"/deployments/{deployment['id']}/create_flow_run", json=body).json()
+        run = ask("POST", f"/deployments/{deployment['id']}/create_flow_run", body)
         while run["state_type"] in ("SCHEDULED", "PENDING", "RUNNING"):
             assert time.monotonic() < deadline_s, worker.log
             time.sleep(1)
-            run = stack.api.get(f"/flow_runs/{run['id']}").json()
+            run = ask("GET", f"/flow_runs/{run['id']}")
         assert run["state_type"] == "COMPLETED", worker.log
     assert_issued(run)
     assert_cluster_is_clean(stack)
