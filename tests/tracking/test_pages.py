@@ -11,6 +11,7 @@ import agrischolar
 from agrischolar.advisory.records import StudyRecord, TrialRecord
 from agrischolar.backtesting.records import SeasonKey
 from agrischolar.errors import WriteError
+from agrischolar.farm.odds import ODDS_COLUMNS
 from agrischolar.report.backtest import read_backtest
 from agrischolar.results.comparison import compare, compare_pooled
 from agrischolar.results.folder import COMPARISON, POOLED, RUNS, STORE, sqlite_url
@@ -27,6 +28,7 @@ from agrischolar.tracking.study_note import study_note
 from agrischolar.tracking.summary import summary_markdown
 from tests.builders import ulimit
 from tests.report.folders import make_folder
+from tests.tracking.copies import store_copies
 
 WEEKLY = Terms.of_season({})
 KEY = SeasonKey("plot", 2001, "base", "fast")
@@ -146,3 +148,24 @@ def test_daily_decisions_and_other_products_have_their_studies_which_can_be_repl
     note = study_note(record.trials, dates[120], 1, 1, terms)
     assert "20 kg N/ha of CAN and 0 mm of water and fertilise ssp 80 kg/ha" in note
     assert "week" not in note
+
+
+def test_the_parents_files_take_no_room_twice(folder):
+    agrischolar.sync(folder)
+    copies = (folder / ARTIFACTS).glob(f"*/artifacts/{COMPARISON}")
+    assert any(copy.samefile(folder / COMPARISON) for copy in copies)
+
+
+def test_seasons_that_are_written_together_each_have_their_own_odds(real_seasons, tmp_path):
+    parameters, season, weeks = real_seasons["pop"]
+    widths_kg_ha = {2001: 100.0, 2002: 700.0}
+    with closing(Store(tmp_path / STORE)) as store:
+        for year, width_kg_ha in widths_kg_ha.items():
+            odds = dict.fromkeys(ODDS_COLUMNS, 0.0) | {"yield_p90_kg_ha": width_kg_ha}
+            stated = [replace(week, advisory=week.advisory | odds) for week in weeks]
+            store_copies(store, {"pop": (parameters, season, stated)}, ["plot"], [year])
+    agrischolar.sync(tmp_path)
+    with mlflow_client(tmp_path / RUNS) as client:
+        runs = runs_in(client, "experiment backtest")
+    for year, width_kg_ha in widths_kg_ha.items():
+        assert runs[f"plot {year} pop"].data.metrics["odds/yield_width"] == width_kg_ha
