@@ -21,7 +21,7 @@ from agrischolar.results.older_seasons import NOT_YET_POSSIBLE
 PPP = "PPP $"
 PPP_RATES = {"INR": 20.09}
 _NEEDED = ["status", "currency", "yield_kg_ha", "profit", "error"]
-_ROWS_AT_A_TIME = 4000
+_ROWS_AT_A_TIME = 2500
 
 
 @dataclass(frozen=True, eq=False)

@@ -23,7 +23,7 @@ _INDEX, _INDEX_FORMAT_VERSION = ".report.json", 1
 _OURS = re.compile(
     r"report\.html|figures/[^/\\]+\.(svg|png)|tables/[^/\\]+\.(csv|tex)|report_files/region-\d+\.js"
 )
-_READ_IF_THERE = ("regions.geojson",)
+_READ_IF_THERE = ("regions.geojson", "observed.csv", "observed.json")
 _SLUG_LENGTH = 40  # at up to 4 bytes a letter, a file's name stays under 255
 
 

@@ -207,8 +207,8 @@ def _ceiling(group: Group, best: str) -> str:
 
 
 def _unfit(group: Group, best: str) -> str:
-    own = group.seasons[group.seasons["variant"] == best]
-    count = int(own[list(IMPRACTICAL)].sum().sum())
+    own = group.seasons.loc[group.seasons["variant"] == best, list(IMPRACTICAL)]
+    count = int(own.sum().sum())
     if not count or best not in group.backtest.in_role("ablation"):
         return ""
     return (

@@ -1,13 +1,17 @@
 """Seasons that are compared together: one scenario's, in one region or pooled over several."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import pandas as pd
 
+from agrischolar.config.variant import Variant
 from agrischolar.report.backtest import Backtest, nitrogen_kg_ha
 from agrischolar.report.files import slug
 from agrischolar.report.plurals import counted
+from agrischolar.results.columns import KEY
 from agrischolar.results.comparison import baseline, compare_pooled, paired_seasons
 from agrischolar.results.intervals import year_interval
 from agrischolar.results.terms import Terms
@@ -45,7 +49,7 @@ class Group:
     @cached_property
     def seasons(self) -> pd.DataFrame:
         """Those in which every variant is ok."""
-        return paired_seasons(self.finished, self.backtest.variants)
+        return paired(self.finished, self.backtest.variants)
 
     @property
     def currency(self) -> str:
@@ -137,6 +141,12 @@ class Group:
         return Gap.of(money[variant] - money[other])
 
 
+def paired(seasons: pd.DataFrame, variants: Sequence[Variant]) -> pd.DataFrame:
+    """As `paired_seasons`, but a country's seasons are not copied if all are kept."""
+    kept = paired_seasons(seasons[[*KEY, "status"]], variants).index
+    return seasons if len(kept) == len(seasons) else seasons.loc[kept]
+
+
 def crop_words(name: str) -> str:
     return name.replace("_", " ")
 
@@ -144,9 +154,11 @@ def crop_words(name: str) -> str:
 def overall(backtest: Backtest, scenario: str) -> list[Group]:
     """One for each currency and crop, since those can't be averaged. The largest is first."""
     seasons = backtest.in_scenario(scenario)
-    shares = sorted(seasons.groupby(["currency", "crop"]), key=lambda share: -len(share[1]))
+    rows_of: dict[Any, Any] = seasons.groupby(["currency", "crop"]).indices
+    shares = sorted(rows_of.items(), key=lambda share: (-len(share[1]), share[0]))
     groups = []
-    for (currency, crop), own in shares:
+    for (currency, crop), rows in shares:
+        own = seasons if len(rows) == len(seasons) else seasons.iloc[rows]
         regions = own["region"].unique()
         if len(regions) == 1:
             groups.append(Group(backtest, own, regions[0], slug(regions[0])))

@@ -11,11 +11,10 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from agrischolar.farm.odds import LEVELS
 from agrischolar.report import panels
 from agrischolar.report.backtest import Backtest
-from agrischolar.report.groups import MOST_REGIONS_DRAWN, Group, overall
+from agrischolar.report.groups import MOST_REGIONS_DRAWN, Group, overall, paired
 from agrischolar.report.panels import Looks, Picture
 from agrischolar.report.table_format import TEXT, Column, Table
 from agrischolar.results import odds
-from agrischolar.results.comparison import paired_seasons
 
 ODDS_TEXT = (
     "An honest range from p10 to p90 holds the result in 80% of advisories. A season's advisories "
@@ -28,7 +27,7 @@ _GUIDE: dict[str, Any] = {"color": "#999999", "linewidth": 0.8, "linestyle": ":"
 
 def read_checked(backtest: Backtest) -> pd.DataFrame:
     """The sums of the odds' check, in the seasons' money, for any group that a report may draw."""
-    seasons = paired_seasons(backtest.seasons, backtest.variants)
+    seasons = paired(backtest.seasons, backtest.variants)
     regions = backtest.seasons.groupby("scenario")["region"].nunique()
     by = _LABELS if (regions <= MOST_REGIONS_DRAWN).any() else _LABELS[1:]
     return odds.summed_odds(seasons, backtest.advisories(odds.ADVISORY_COLUMNS), by)

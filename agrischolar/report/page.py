@@ -12,6 +12,7 @@ from agrischolar.report.backtest import Backtest
 from agrischolar.report.files import PAGE, REGION_FILE, Contents
 from agrischolar.report.finding import finding
 from agrischolar.report.groups import MOST_REGIONS_DRAWN, Group, by_region, overall
+from agrischolar.report.observed import Observed
 from agrischolar.report.odds import ODDS_TEXT, odds_pictures, odds_tables, read_checked
 from agrischolar.report.panels import Looks, Picture
 from agrischolar.report.regions import Regions
@@ -35,6 +36,7 @@ class Section:
     tables: Sequence[Table] = ()
     folded: Sequence[Table] = ()
     """Tables that open on a click."""
+    warnings: Sequence[str] = ()
 
 
 def build(backtest: Backtest, scenario: str | None) -> Contents:
@@ -49,7 +51,8 @@ def build(backtest: Backtest, scenario: str | None) -> Contents:
     palette = looks(backtest.variants)
     named = ["region", "scenario", "variant", "currency", "crop", "organ"]
     names = {str(name) for key in named for name in backtest.seasons[key].unique()}
-    many = Regions(backtest, scenario) if drawn and not regions else None
+    observed = Observed.read(backtest)
+    many = Regions(backtest, scenario, observed) if drawn and not regions else None
     with drawing(names):
         sections = [
             *_results(drawn, palette),
@@ -58,6 +61,8 @@ def build(backtest: Backtest, scenario: str | None) -> Contents:
             _ablation(drawn, palette),
             Section("scores", "Against the ceiling's plan", TEXT_ABOVE, (), score_tables(backtest)),
         ]
+        if observed:
+            sections.insert(0, _record(observed, scenario, many is not None))
         if many:
             pictures = many.pictures(drawn, palette)
             sections.insert(0, Section("regions", "Regions", "", pictures, folded=[many.table()]))
@@ -173,6 +178,12 @@ def _series(group: Group) -> dict[str, tuple[str, str, str, str]]:
     if group.terms.has_shadow_costs:
         series.append(("cash-margin", "cash_margin", "Cash margin", group.money))
     return {about[0]: about for about in series}
+
+
+def _record(observed: Observed, scenario: str, is_mapped: bool) -> Section:
+    text = observed.text + (" The map above has both for each region." if is_mapped else "")
+    heading, shown = "Against the recorded yields", observed.tables(scenario)
+    return Section("record", heading, text, tables=shown, warnings=observed.warnings)
 
 
 def _odds(backtest: Backtest, groups: Sequence[Group], palette: Looks) -> Section:

@@ -22,9 +22,13 @@ def region_gaps(group: Group, variant: str) -> dict[str, Gap]:
     return {str(region): Gap.of(own) for region, own in gain.groupby("region")}
 
 
+def choices_of(group: Group, variant: str) -> dict[str, str]:
+    return {"Scenario": group.scenario, "Regions": group.title, "Variant": variant}
+
+
 def variant_layers(group: Group, variant: str, elsewhere: Collection[str]) -> list[Layer]:
     """Over the seasons that every variant finished. Positive is better than the baseline."""
-    choices = {"Scenario": group.scenario, "Regions": group.title, "Variant": variant}
+    choices = choices_of(group, variant)
     measures = _levels(group) if variant == group.baseline else _differences(group, variant)
     return [
         Layer(name, unit, _named(values), signed, notes, about, choices, elsewhere)

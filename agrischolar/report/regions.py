@@ -12,6 +12,7 @@ from agrischolar.report.backtest import Backtest
 from agrischolar.report.groups import Group, overall
 from agrischolar.report.map_figure import map_picture
 from agrischolar.report.maps import Layer, map_html
+from agrischolar.report.observed import Observed
 from agrischolar.report.panels import Looks, Picture
 from agrischolar.report.places import read_places
 from agrischolar.report.projection import lay_out
@@ -32,8 +33,8 @@ _FIGURES = {
 class Regions:
     """Of a backtest in which every variant finished some season of `scenario`."""
 
-    def __init__(self, backtest: Backtest, scenario: str) -> None:
-        self._backtest, self._scenario = backtest, scenario
+    def __init__(self, backtest: Backtest, scenario: str, observed: Observed | None = None) -> None:
+        self._backtest, self._scenario, self._observed = backtest, scenario, observed
         self._places = read_places(backtest)
 
     def map(self) -> Markup:
@@ -56,8 +57,7 @@ class Regions:
         }
 
     def table(self) -> Table:
-        seasons = self._backtest.seasons
-        terms = Terms.of(seasons[seasons["scenario"] == self._scenario])
+        terms = Terms.of(self._backtest.in_scenario(self._scenario))
         rows = self._comparison[self._comparison["scenario"] == self._scenario]
         return tables.regions(rows, terms)
 
@@ -74,8 +74,8 @@ class Regions:
         return pictures
 
     def _maps(self, group: Group, variant: str) -> list[Picture]:
-        choices = [group.scenario, group.title, variant]
-        layers = [one for one in self._layers if list(one.choices.values()) == choices]
+        choices = region_layers.choices_of(group, variant)
+        layers = [one for one in self._layers if one.choices == choices]
         places = [place for place in self._places if place.name not in layers[0].elsewhere]
         sheet, names = lay_out(places), [place.name for place in places]
         if len({shape.centre.tobytes() for shape in sheet.shapes}) < _FEWEST_PLACES_DRAWN:
@@ -104,4 +104,6 @@ class Regions:
                 variants = [group.challenger or group.baseline, *group.variants]
                 for variant in dict.fromkeys(variants) if len(group.seasons) else ():
                     layers += region_layers.variant_layers(group, variant, elsewhere)
+                    if self._observed:
+                        layers += self._observed.layers(group, variant, elsewhere)
         return layers

@@ -13,10 +13,12 @@ from agrischolar.report import backtest, basis, weekly, write_report
 from agrischolar.report.backtest import read_backtest
 from agrischolar.report.files import stamp
 from agrischolar.report.groups import overall
+from agrischolar.report.observed import Observed
 from agrischolar.report.packed_texts import pack_texts
 from agrischolar.report.places import read_places
 from agrischolar.report.regions import Regions
 from agrischolar.report.totals import area_totals
+from agrischolar.results.observed import compare_with_observed, with_anomalies, write_observed
 from tests.report.folders import make_folder, unpacked, words, write_boundaries
 from tests.report.test_maps import drawing_of, square
 
@@ -43,7 +45,7 @@ def folder(tmp_path_factory):
 
 
 def layers_of(backtest):
-    layers = drawing_of(Regions(backtest, "base").map())["layers"]
+    layers = drawing_of(Regions(backtest, "base", Observed.read(backtest)).map())["layers"]
     return {tuple(value for _, value in layer["choices"]): layer for layer in layers}
 
 
@@ -159,3 +161,27 @@ def test_what_the_numbers_rest_on_does_not_grow_with_the_regions(folder):
     topics = {topic.name: topic.lines for topic in basis.topics(read)}
     assert topics["Weather repairs"] == ["700 regions: 2 days were filled."]
     assert topics["Warnings"][100:] == ["manifest.json has 600 more."]
+
+
+@pytest.mark.usefixtures("_undrawn")
+def test_recorded_yields_get_a_section_and_layers_until_the_seasons_change(tmp_path):
+    yields = {"pop": lambda key: 5000 + 100 * (key.year % 3)}
+    read = read_backtest(make_folder(tmp_path, yields, ["=a", *"bcde"], range(2001, 2007)))
+    pairs = read.seasons[read.seasons["region"] != "e"]
+    simulated = pairs["yield_kg_ha"]
+    recorded = (simulated - 2000).where(pairs["region"] != "b", 9000 - simulated)
+    pairs = with_anomalies(pairs.assign(simulated_kg_ha=simulated, observed_kg_ha=recorded))
+    about = {"basis": "From <yields.csv>.", "warnings": [], "unmatched_regions": ["e"]}
+    table = compare_with_observed(pairs, dict.fromkeys(pairs["region"], 1))
+    write_observed(tmp_path, table, pairs, about)
+    layers = {key[-1]: layer["values"] for key, layer in layers_of(read).items()}
+    assert layers["Yield gap"] == [2000, 1200, 2000, 2000, None]
+    assert layers["Correlation with the record"] == [1, -1, 1, 1, None]
+    write_report(tmp_path)
+    for said in (
+        "From <yields.csv>.",
+        "no match for 1 region: e.",
+        "4 regions pop 6 3,300 5,100 +1,800",
+    ):
+        assert said in words(tmp_path)
+    assert Observed.read(read_backtest(make_folder(tmp_path, {"pop": 1}, years=[2001]))) is None
