@@ -16,6 +16,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -66,24 +67,36 @@ def opening(folder: Path) -> bool:
     """From a new tab to a painted page with its map, its list and the first season's charts."""
     found = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
     painted = "new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
-    times_s = []
+    times_s, cpus_s = [], []
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=next(found, None))
         for _ in range(OPENINGS):
             page = browser.new_page(viewport={"width": 1280, "height": 800})
-            started_s = time.monotonic()
+            started_s, cpu_s = time.monotonic(), children_cpu_s()
             page.goto((folder / "report.html").resolve().as_uri())
             page.wait_for_selector("#season svg")
             if page.locator(".map").count():
                 page.locator("#list tbody tr").first.scroll_into_view_if_needed()
             page.evaluate(painted)
             times_s.append(time.monotonic() - started_s)
+            cpus_s.append(children_cpu_s() - cpu_s)
             page.close()
     each = ", ".join(f"{one:.2f}" for one in times_s)
     print(
         f"Opens in Chromium {max(times_s):8.2f} s  (target: under {OPEN_TARGET_S}; worst of {each})"
     )
+    print(
+        f"  its CPU         {max(cpus_s):8.2f} s, of all the browser's processes and Playwright's"
+    )
     return max(times_s) < OPEN_TARGET_S
+
+
+def children_cpu_s() -> float:
+    total_s = 0.0
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            total_s += sum(child.cpu_times()[:4])
+    return total_s
 
 
 def dashboards(folder: Path) -> bool:
