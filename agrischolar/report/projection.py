@@ -119,7 +119,7 @@ class _Projection:
             stretch = np.sqrt(2 / (1 + sine * np.sin(north) + cosine * towards))
             x = stretch * np.cos(north) * np.sin(east)
             y = stretch * (cosine * np.sin(north) - sine * towards)
-        return _RADIUS_M * np.column_stack([x, y])
+        return np.asarray(_RADIUS_M * np.column_stack([x, y]))
 
 
 def _shapes(
@@ -152,7 +152,7 @@ def _middle_longitude(longitudes: Points) -> float:
 
 
 def _east_of(middle: float, longitudes: ArrayLike) -> Points:
-    return (np.asarray(longitudes, float) - middle + 180) % 360 - 180
+    return np.asarray((np.asarray(longitudes, float) - middle + 180) % 360 - 180)
 
 
 def _unbroken(ring: ArrayLike, middle: float) -> Points:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterator
+from typing import Any
 
 import pandas as pd
 
@@ -65,7 +66,7 @@ def _differences(group: Group, variant: str) -> Iterator[_Measure]:
 
 
 def _levels(group: Group) -> Iterator[_Measure]:
-    def by_region(column: str) -> "pd.api.typing.SeriesGroupBy[float, str]":
+    def by_region(column: str) -> Any:
         return group.by_season(column)[group.baseline].groupby("region")
 
     name, profit = group.backtest.label(group.baseline), group.terms.profit.lower()

@@ -141,8 +141,9 @@ def _by_region(
 
 def _columns(table: pd.DataFrame, names: Sequence[str]) -> Columns:
     """Those that the table has, with None for a blank."""
+    blank: Any = None
     return {
-        name: table[name].to_numpy(object, na_value=None).tolist()
+        name: table[name].to_numpy(object, na_value=blank).tolist()
         for name in names
         if name in table
     }
