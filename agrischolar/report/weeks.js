@@ -24,7 +24,7 @@ function ticksOver(least, most) {
 
 // A chart over the days from sowing. `draw` gets the two scales and returns the marks.
 function chart(title, unit, note, frame, most, draw, least = 0) {
-  const width = frame.width, height = 190, left = 62, right = 10, top = 20, bottom = 38;
+  const width = frame.width, height = 190, left = 70, right = 10, top = 20, bottom = 38;
   const ticks = ticksOver(least, most);
   const x = (day) => left + ((day + 3.5) / (frame.days + 7)) * (width - left - right);
   const y = (value) => height - bottom - ((value - ticks[0]) / (ticks.at(-1) - ticks[0])) * (height - bottom - top);

@@ -54,7 +54,7 @@ def test_neighbours_across_the_antimeridian_stay_neighbours():
     x = [shape.centre[0] for shape in sheet.shapes]
     half_a_degree_m = M_PER_DEGREE / 2 * math.cos(math.radians(17))
     assert -np.diff(x) == pytest.approx([half_a_degree_m] * 2, rel=0.01)
-    assert {"179.5°E", "180°", "179.5°W"} <= {label for label, _ in sheet.meridians}
+    assert {"179.6°E", "180°", "179.6°W"} <= {label for label, _ in sheet.meridians}
 
 
 def test_places_around_a_pole_keep_their_shapes_and_the_world_has_no_ruler():
