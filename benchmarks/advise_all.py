@@ -7,7 +7,8 @@ DIR holds patancheru.csv and anantapur.csv. Each field has its own place near on
 stations, and its own soil, water, sowing date, size and log. They are advised with the default
 variant on 30 July 2010, 10 to 50 days after sowing, into a new folder and with no history. CPU is
 that of all processes, simulators included. Two fields are judged by CPU, and a thousand by the
-clock, which needs a quiet machine with 2 cores.
+clock, which needs a quiet machine with 2 cores. A machine's first run also fills the cache of empty
+databases; set XDG_CACHE_HOME to a new folder to time that.
 """
 
 import argparse
