@@ -3,13 +3,14 @@
 import math
 from collections.abc import Mapping
 from itertools import pairwise
+from typing import TypeAlias
 
 import numpy as np
 import shapely
 from pyproj import Geod
 from shapely.geometry.base import BaseGeometry
 
-Shape = BaseGeometry
+Shape: TypeAlias = BaseGeometry
 Span = tuple[float, float]
 
 _SITE_DECIMALS = 5  # about a metre, so that a library's last digit redoes no season

@@ -124,4 +124,4 @@ def _picked(part: "xr.Variable", dims: Dimensions, cells: NDArray[Any]) -> NDArr
     values = versions[:, dims.versions[0]]
     for version in dims.versions[1:]:
         values = np.where(np.isnan(values), versions[:, version], values)
-    return values
+    return np.asarray(values)
