@@ -23,7 +23,7 @@ def kind_of(child: psutil.Process) -> str:
     command = " ".join(child.cmdline())
     if "dask worker" in command:
         return "workers"
-    return "prefect" if "prefect" in command else "trackers"
+    return "trackers" if "follower" in command else "prefect"
 
 
 def peak_mb(process: psutil.Process) -> float:

@@ -26,7 +26,7 @@ from agrischolar.tasks.cluster.shared_inputs import SharedInputs
 from agrischolar.tasks.cluster.worker_check import Requirements, refusal, unfit_workers
 from agrischolar.tasks.cluster.workers import Workers
 from agrischolar.tasks.messages import Batch, Ended, SeasonInputs, Started
-from agrischolar.tasks.prefect_tasks import chunk_task, season_task
+from agrischolar.tasks.prefect_tasks import TaskEnd, chunk_runner, season_task
 from agrischolar.tasks.seasons import Assignment, run_assignment
 
 _log = logging.getLogger(__name__)
@@ -86,6 +86,7 @@ class Fanout:
     def run(self) -> list[uuid.UUID]:
         """Returns the last Prefect task run of each worker."""
         self._as_tasks = self._reach_prefect()
+        self._task: Any = chunk_runner() if self._in_chunks and self._as_tasks else season_task
         self._queue = Queue(self._channel, client=self._client, maxsize=_MOST_QUEUED)
         self._shared_inputs = SharedInputs(self._client, self._channel)
         try:
@@ -129,7 +130,7 @@ class Fanout:
         if not self._waiting or len(self._attempts) >= _WINDOW_PER_THREAD * threads:
             return
         with self._recorder.writing():
-            while len(self._attempts) < _WINDOW_PER_THREAD * threads:
+            for _ in range(_WINDOW_PER_THREAD * threads - len(self._attempts)):
                 taken = self._waiting.take(len(self._attempts) < threads, self._chunk_work(threads))
                 if taken is None:
                     return
@@ -154,8 +155,7 @@ class Fanout:
         where: dict[str, Any] = {"workers": suited, "allow_other_workers": bool(suited)}
         if self._unfit:
             where = {"workers": list(self._threads)}
-        task = chunk_task if self._in_chunks else season_task
-        function = task if self._as_tasks else run_assignment
+        function = self._task if self._as_tasks else run_assignment
         task_key = f"seasons-{uuid.uuid4().hex}"
         future = self._client.submit(function, _label(keys), assignment, key=task_key, **where)
         self._attempts[task_key] = _Attempt(keys, future, shared, is_single=len(keys) == 1)
@@ -204,7 +204,7 @@ class Fanout:
         if (attempt := self._attempts.pop(task_key, None)) is None:
             return
         worker, keys = attempt.worker, attempt.left
-        error = None if worker_died else _error(attempt.future)
+        task_run_id, error = (None, None) if worker_died else _end(attempt.future)
         attempt.future.release()
         self._shared_inputs.release(attempt.shared)
         if worker_died or isinstance(error, KilledWorker):
@@ -213,8 +213,8 @@ class Fanout:
             cause = f"Its worker died, by a crash or for want of memory; {self._workers.logs}."
         else:
             cause = f"{type(error).__name__}: {error}"
-            if worker and hasattr(attempt.future, "task_run_id"):
-                self._last_task_runs[worker] = attempt.future.task_run_id
+            if worker and task_run_id:
+                self._last_task_runs[worker] = task_run_id
         if not keys:
             return
 
@@ -278,9 +278,9 @@ def _label(keys: list[SeasonKey]) -> str:
     return f"{keys[0].region} {span} {variants} ({len(keys)} seasons)"
 
 
-def _error(future: "Future[Any]") -> Exception | None:
+def _end(future: "Future[Any]") -> TaskEnd:
+    task_run_id = getattr(future, "task_run_id", None)
     try:
-        future.result()
+        return future.result() or TaskEnd(task_run_id, None)
     except Exception as error:  # unlike `future.exception()`, also if the task was cancelled
-        return error
-    return None
+        return TaskEnd(task_run_id, error)
