@@ -16,10 +16,12 @@ import resource
 import sys
 import time
 from dataclasses import dataclass, replace
+from datetime import date
 from pathlib import Path
 from typing import Any
 
 PROCESSES, YEARS, REAL_SEASONS = 4, 30, 8
+DATES = ("sowing_date", "flowering_date", "maturity_date")
 FOLDER = "REPLAYED_FOLDER"  # in the environment
 
 
@@ -83,7 +85,11 @@ def dask_setup(worker: Any) -> None:
         sleep(seconds)
         for week in weeks:
             run_step(week.week, lambda week=week: week)
-        return season
+        # The driver looks up the weather of these days.
+        dates = {name: date.fromisoformat(season.columns[name]) for name in DATES}
+        shift = job.world.season.field.sowing_date - dates["sowing_date"]
+        dates = {name: str(day + shift) for name, day in dates.items()}
+        return replace(season, columns=season.columns | dates)
 
     TwinSource._made, seasons.run_season = made, run_season
 

@@ -1,16 +1,21 @@
 """The Prefect tasks. Each wraps work that can also run where Prefect is out of reach."""
 
+import pickle
+import threading
 from collections.abc import Callable
+from contextvars import Context, copy_context
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 from uuid import UUID
 
 from prefect import task
 from prefect.cache_policies import NO_CACHE
-from prefect.context import with_context
+from prefect.context import SyncClientContext, with_context
 
 from agrischolar.tasks.seasons import Assignment, run_assignment
 
 T = TypeVar("T")
+_unpacking = threading.Lock()
 # The store keeps the results, and decides what is run again.
 _OPTIONS: dict[str, Any] = {
     "task_run_name": "{label}",
@@ -34,19 +39,36 @@ def chunk_task(label: str, assignment: Assignment) -> None:
     run_assignment(label, assignment)
 
 
-def chunk_runner() -> Callable[[str, Assignment], TaskEnd]:
-    """What a worker calls to run a chunk as a task of the current flow run.
+class ChunkRunner:
+    """What a worker calls to run a chunk as a task of the flow run in which this was made.
 
-    prefect-dask would serialise the flow's context for each task, which takes the driver 50 ms.
+    prefect-dask would carry the flow's context with each task, which takes the driver 50 ms to
+    write and a worker several times that to read. Here each process does so once.
     """
-    runner: Callable[[str, Assignment], TaskEnd] = with_context(_run_chunk)
-    return runner
+
+    def __init__(self) -> None:
+        self._packed_context = pickle.dumps(with_context(_with_a_client))
+
+    def __call__(self, label: str, assignment: Assignment) -> TaskEnd:
+        context = copy_context()  # Dask's own, by which a task finds its worker
+        with _unpacking:
+            for variable, value in _unpacked(self._packed_context).items():
+                context.run(variable.set, value)
+        state: Any = context.run(chunk_task, label, assignment, return_state=True)
+        error = None if state.is_completed() else state.result(raise_on_failure=False)
+        return TaskEnd(state.state_details.task_run_id, error)
 
 
-def _run_chunk(label: str, assignment: Assignment) -> TaskEnd:
-    state = chunk_task(label, assignment, return_state=True)
-    error: Any = None if state.is_completed() else state.result(raise_on_failure=False)
-    return TaskEnd(state.state_details.task_run_id, error)
+def _with_a_client() -> Context:
+    """Without one in its context, each task would load all certificates to make its own."""
+    SyncClientContext().__enter__()  # for as long as the context is kept
+    return copy_context()
+
+
+@lru_cache(maxsize=4)  # backtests may share a cluster
+def _unpacked(packed_context: bytes) -> Context:
+    context: Context = Context().run(pickle.loads(packed_context))
+    return context
 
 
 @task(name="week", **_OPTIONS)

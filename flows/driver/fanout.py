@@ -26,7 +26,7 @@ from agrischolar.tasks.cluster.shared_inputs import SharedInputs
 from agrischolar.tasks.cluster.worker_check import Requirements, refusal, unfit_workers
 from agrischolar.tasks.cluster.workers import Workers
 from agrischolar.tasks.messages import Batch, Ended, SeasonInputs, Started
-from agrischolar.tasks.prefect_tasks import TaskEnd, chunk_runner, season_task
+from agrischolar.tasks.prefect_tasks import ChunkRunner, TaskEnd, season_task
 from agrischolar.tasks.seasons import Assignment, run_assignment
 
 _log = logging.getLogger(__name__)
@@ -86,7 +86,7 @@ class Fanout:
     def run(self) -> list[uuid.UUID]:
         """Returns the last Prefect task run of each worker."""
         self._as_tasks = self._reach_prefect()
-        self._task: Any = chunk_runner() if self._in_chunks and self._as_tasks else season_task
+        self._task: Any = ChunkRunner() if self._in_chunks and self._as_tasks else season_task
         self._queue = Queue(self._channel, client=self._client, maxsize=_MOST_QUEUED)
         self._shared_inputs = SharedInputs(self._client, self._channel)
         try:

@@ -1,7 +1,8 @@
 """Sending a chunk to a worker without the large values that it shares with other chunks.
 
 Those wait on the scheduler while a chunk that needs them is submitted. A worker fetches each one
-the first time that it meets its name, and keeps it.
+the first time that it meets its name, and keeps it. They are the scheduler's metadata, because a
+change to its datasets waits until it has taken in every task that was submitted before.
 """
 
 import copyreg
@@ -17,6 +18,7 @@ from distributed import Client
 from agrischolar.knowledge import Library
 from agrischolar.weather.record import Weather
 
+_INPUTS = "-inputs"
 _KEPT_VALUES = 256  # a region's record of 40 years takes 0.5 MB
 _FEWEST_SHARED_DAYS = 1000  # a forecast or one season is cheaper to send than to ask for
 
@@ -25,7 +27,7 @@ class SharedInputs:
     """The driver's side."""
 
     def __init__(self, client: Client, prefix: str) -> None:
-        self._client, self._prefix = client, prefix
+        self._client, self._prefix = client, prefix + _INPUTS
         self._users: Counter[str] = Counter()
         self.clear()  # what a killed run left
 
@@ -44,7 +46,7 @@ class SharedInputs:
         packer.dump(value)
         for name, part in shared.items():
             if not self._users[name]:
-                self._client.publish_dataset(pickle.dumps(part), name=self._prefix + name)
+                self._client.set_metadata([self._prefix, name], pickle.dumps(part))
             self._users[name] += 1
         return file.getvalue(), list(shared)
 
@@ -53,12 +55,10 @@ class SharedInputs:
             self._users[name] -= 1
             if not self._users[name]:
                 del self._users[name]
-                self._client.unpublish_dataset(self._prefix + name)
+                self._client.set_metadata([self._prefix, name], None)
 
     def clear(self) -> None:
-        for name in self._client.list_datasets():
-            if str(name).startswith(self._prefix):
-                self._client.unpublish_dataset(name)
+        self._client.set_metadata([self._prefix], {})
 
 
 def unpack(packed: bytes, client: Client, prefix: str) -> Any:
@@ -72,4 +72,4 @@ def unpack(packed: bytes, client: Client, prefix: str) -> Any:
 
 @lru_cache(maxsize=_KEPT_VALUES)
 def _fetch(client: Client, prefix: str, name: str) -> Any:
-    return pickle.loads(client.get_dataset(prefix + name))
+    return pickle.loads(client.get_metadata([prefix + _INPUTS, name]))

@@ -50,16 +50,16 @@ def jobs(tmp_path_factory):
 
 
 def test_a_worker_fetches_a_regions_weather_once(client, jobs, monkeypatch):
-    fetched, get = [], client.get_dataset
-    monkeypatch.setattr(client, "get_dataset", lambda name: fetched.append(name) or get(name))
+    fetched, get = [], client.get_metadata
+    monkeypatch.setattr(client, "get_metadata", lambda keys: fetched.append(keys) or get(keys))
     depot, weather = shared_inputs.SharedInputs(client, "test-"), jobs[0].world.truth
     for one in jobs:
         packed, shared = depot.pack(one)
         assert len(packed) < len(pickle.dumps(weather)) / 5
         assert shared_inputs.unpack(packed, client, "test-").world == one.world
         depot.release(shared)
-    assert fetched == [f"test-{weather.digest}"]
-    assert not client.list_datasets()
+    assert fetched == [["test--inputs", weather.digest]]
+    assert not any(get(["test--inputs"]).values())
 
 
 def test_only_a_window_of_the_longest_seasons_is_submitted(client, tmp_path):
@@ -88,7 +88,7 @@ def test_only_a_window_of_the_longest_seasons_is_submitted(client, tmp_path):
             Fanout(recorder, Workers(watched, 0, ""), lambda: False).run()
     never.set()
     assert submitted == ["plot 2008 guideline", "plot 2009 guideline"]
-    assert not client.list_datasets()
+    assert not any(any(own.values()) for own in client.cluster.scheduler.task_metadata.values())
 
 
 def test_a_worker_with_other_code_is_unfit():
