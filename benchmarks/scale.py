@@ -29,6 +29,7 @@ CORES = 2
 KILLS = {"worker": 0.3, "driver": 0.6}  # after that share of the seasons
 TABLES = ("seasons.csv", "advisories.csv", "operations.csv", "comparison.csv")
 BARE_S = 15
+QUIET = 0.95  # this run's share of the CPU that the machine used
 
 
 def write_experiment(folder: Path, data: Path, districts: int | None, years: int = 30) -> None:
@@ -71,11 +72,11 @@ def figures(folder: Path) -> bool:
     print(f"{seasons} seasons in {whole['wall_s'] / 60:.0f} minutes, over {len(legs)} starts")
     print("CPU for each season:", (whole[CPU] / seasons).round(3).to_dict())
     print(f"The driver's peak: {max(leg['driver_mb'].max() for leg in legs):.0f} MB")
-    # Other work on the machine takes the place of this run's, and so is left out.
-    running = sum(while_running(leg) for leg in legs if leg["running"].any())
-    used = running["machine_cpu_s"] / (CORES * running["wall_s"])
-    own = running["all_cpu_s"] / running["machine_cpu_s"]
-    print(f"While seasons ran, the cores were {used:.1%} busy, and {own:.0%} of that was this run")
+    # How well it fills the cores shows only while nothing else runs.
+    minutes = pd.concat([leg[leg["running"] > 0].iloc[::60].diff().dropna() for leg in legs])
+    quiet = minutes[minutes["all_cpu_s"] > QUIET * minutes["machine_cpu_s"]]
+    used = quiet["all_cpu_s"].sum() / (CORES * quiet["wall_s"].sum())
+    print(f"In its {len(quiet)} minutes with no other work, it used {used:.1%} of the cores")
     hours = COUNTRY_SEASONS * whole["all_cpu_s"] / seasons / (CORES * used) / 3600
     sizes = subprocess.check_output(["du", "-sB1", *(folder / "out").iterdir()], text=True)
     sizes_kb = {

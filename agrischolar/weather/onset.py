@@ -63,7 +63,7 @@ def _climate(days: Floats, sums_c: Floats) -> Climate:
     return Climate(round(float(monthly_c.mean()), 1), round(float(np.ptp(monthly_c)), 1))
 
 
-def _monthly_totals(weather: Weather, first_days: int) -> tuple[Floats, Floats]:
+def _monthly_totals(weather: Weather, first_days: int) -> tuple[NDArray[Any], NDArray[Any]]:
     """By month, the days with both temperatures, and the sum of their means."""
     months, known, mean_c = (column[:first_days] for column in _daily_means(weather))
     return np.bincount(months, known, minlength=12), np.bincount(months, mean_c, minlength=12)

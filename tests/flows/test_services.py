@@ -71,7 +71,7 @@ def completed_tasks(stack, flow_run):
 
 def assert_cluster_is_clean(stack):
     with Client(stack.scheduler.address, set_as_default=False) as client:
-        assert not client.list_datasets()
+        assert not any(client.get_metadata([]).values())
         wait_for(lambda: not any(client.processing().values()), "idle workers", 30)
     assert not [path for w in stack.workers for path in (w.folder / "tmp").rglob("agrischolar-*")]
 
