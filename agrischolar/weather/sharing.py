@@ -36,8 +36,8 @@ def shared_grids(
 ) -> Grids:
     """The files' cells for `site`. If they must be read, so are those for the `others`.
 
-    A chunk of a Zarr store can change unseen, so a store is read `again` at the start of each
-    backtest, and is never kept for a lone site.
+    `again` marks the start of a backtest, which needs all the `others` at once. A chunk of a Zarr
+    store can change unseen, so a store is then read anew, and is never kept for a lone site.
     """
     versions, has_zarr = _versions(files), any(map(is_zarr, files))
     with _lock:
@@ -45,7 +45,7 @@ def shared_grids(
         for entry in same:
             if has_zarr and again:
                 _grids.remove(entry)
-            elif site in entry[2].sites:
+            elif site in entry[2].sites and (not again or entry[2].sites.issuperset(others())):
                 return entry[2]
         grids = Grids(files, options, [site, *others()])
         if len(grids.sites) > 1 or not has_zarr:

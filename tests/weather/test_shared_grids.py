@@ -175,3 +175,12 @@ def test_32_bit_values_become_the_decimals_that_they_print_as(odd, seed):
     usual = random.normal(size=300) * 10.0 ** random.integers(-15, 12, 300)
     values = np.concatenate([odd, usual, usual.round(1)]).astype(np.float32)
     np.testing.assert_array_equal(as_written(values), values.astype(str).astype(float))
+
+
+def test_all_the_regions_can_be_run_after_a_part_of_them(tmp_path):
+    grid().to_netcdf(path := tmp_path / "weather.nc")
+    both = experiment(path, {"a": (17, 78), "b": (17.5, 78)})
+    usable_regions(both.select(regions="a"))
+    usable, _ = usable_regions(both)
+    values = load_weather(usable, usable.regions[1]).weather.values
+    np.testing.assert_array_equal(values, cell_values(2, 0))
