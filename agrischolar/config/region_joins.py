@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 Soils = dict[str, Any]
 """The soil of each class. None stands for land that isn't farmed."""
+# Any other key of a soil only adjusts one that is chosen elsewhere.
+_CHOOSE_A_SOIL = {"preset", "file", "id", "sand_pct", "clay_pct", "layers"}
 
 
 def join_table(rows: list[RegionRow], table: RegionTable, passed_over: set[str]) -> list[str]:
@@ -40,7 +42,10 @@ def join_table(rows: list[RegionRow], table: RegionTable, passed_over: set[str])
         )
     for row in rows:
         if own := joined.get(row.name):
-            row.settings = merged(row.settings, sound_settings(own))
+            # Its boundary is kept under its own spelling, which may encode an accent otherwise.
+            row.settings = merged(
+                row.settings, sound_settings(own) | {"name": row.settings["name"]}
+            )
             row.place = own.place
     if spare:
         return [f"{path.name} has rows for no region, which aren't used: {listed(spare)}."]
@@ -83,12 +88,16 @@ def map_soil_classes(rows: list[RegionRow], soils: Soils) -> None:
     for row in rows:
         soil = row.settings.get("soil")
         if isinstance(soil, dict) and (name := _class(soil.get("preset", ""))) in soils:
-            chosen = {"preset": soils[name]} if isinstance(soils[name], str) else soils[name]
-            if chosen is None:
+            if soils[name] is None:
                 row.fault = row.fault or "has a class of soil that isn't farmed"
                 continue
             others = {key: value for key, value in soil.items() if key != "preset"}
-            row.settings["soil"] = merged(chosen, others) if others else chosen
+            row.settings["soil"] = _adjusted(soils[name], others)
+
+
+def _adjusted(soil: Any, keys: dict[str, Any]) -> Any:
+    chosen = {"preset": soil} if isinstance(soil, str) else soil
+    return merged(chosen, keys) if keys else chosen
 
 
 def read_rasters(rows: list[RegionRow], table: RegionTable, soils: Soils) -> list[str]:
@@ -102,7 +111,7 @@ def read_rasters(rows: list[RegionRow], table: RegionTable, soils: Soils) -> lis
         from agrischolar.geography.rasters import NoValueError, open_raster
 
         # A site that isn't two numbers is refused later, at its own place.
-        lacking = [row for row in rows if not row.fault and key not in row.settings and _site(row)]
+        lacking = [row for row in rows if not row.fault and _lacks(row, key) and _site(row)]
         with open_raster(source.file, source.band, source.crs) as raster:
             for row in lacking:
                 try:
@@ -115,6 +124,11 @@ def read_rasters(rows: list[RegionRow], table: RegionTable, soils: Soils) -> lis
                 "weight in totals."
             )
     return warnings
+
+
+def _lacks(row: RegionRow, key: str) -> bool:
+    own = row.settings.get(key, {})
+    return isinstance(own, dict) and not (own.keys() & _CHOOSE_A_SOIL if key == "soil" else own)
 
 
 def _site(row: RegionRow) -> tuple[float, float] | None:
@@ -135,7 +149,8 @@ def _value(raster: "Raster", row: RegionRow, key: str, table: RegionTable, soils
         assert table.rasters.area_ha
         assert table.rasters.area_ha.unit
         return raster.crop_area_ha(shape, table.rasters.area_ha.unit)
-    return _commonest_soil([_class(value) for value in raster.classes(shape)], soils)
+    soil = _commonest_soil([_class(value) for value in raster.classes(shape)], soils)
+    return _adjusted(soil, row.settings["soil"]) if "soil" in row.settings else soil
 
 
 def _commonest_soil(classes: Collection[str], soils: Soils) -> Any:

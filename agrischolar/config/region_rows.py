@@ -1,5 +1,6 @@
 """Each region's own settings and shape: from a table's rows, a file's features or a grid."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +21,12 @@ from agrischolar.reading.text import quoted
 if TYPE_CHECKING:
     from agrischolar.geography.features import Features
     from agrischolar.geography.shapes import Shape
+
+# An attribute's name is all that shows its unit.
+_OTHER_UNITS = {
+    "area_ha": r"acre|(?<![a-z])(ac|[km]ha|km|sq_?k?m)(?![a-z])|m[2²](?!\d)|(?<!\d)1?000|lakh",
+    "elevation_m": r"(?<![a-z])(ft|feet)(?![a-z])",
+}
 
 
 @dataclass
@@ -148,6 +155,11 @@ def _attribute_settings(
             raise InputError(
                 f"regions.attributes: {quoted(key)} is no key that an attribute can give. Write "
                 f"the key first and then the attribute, as `area_ha: MAIZE_HA`. {remedy}"
+            )
+        if key in _OTHER_UNITS and re.search(_OTHER_UNITS[key], attribute, re.IGNORECASE):
+            raise InputError(
+                f"regions.attributes: by its name, {quoted(attribute)} is in another unit than "
+                f"{key}, and is not converted. Convert it, or rename it if its name misleads."
             )
         texts = features.texts(attribute)
         columns.append(Column(key, [texts[index] for index in kept]))

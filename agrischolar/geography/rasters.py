@@ -63,6 +63,8 @@ class Raster:
         self._path, self._dataset, self._band = path, dataset, band or 1
         own = known_crs(path, dataset.crs and dataset.crs.to_wkt(), crs)
         self._to_own = Transformer.from_crs(WGS84, own, always_xy=True)
+        # Some count east all the way round, and end with the western hemisphere.
+        self._west_deg = dataset.bounds.left if own.is_geographic else -math.inf
         self._to_cells = np.reshape(tuple(~dataset.transform), (3, 3))[:2].T
 
     def at(self, latitude: float, longitude: float) -> float:
@@ -118,6 +120,7 @@ class Raster:
 
         def convert(points: Floats) -> Floats:
             x, y = self._to_own.transform(points[:, 0], points[:, 1])
+            x = x + 360 if x.max() < self._west_deg else x
             return np.asarray(np.column_stack([x, y, np.ones(len(points))]) @ self._to_cells)
 
         own = shapely.transform(shape, convert)

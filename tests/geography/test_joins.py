@@ -134,3 +134,35 @@ def test_crop_area_is_each_cells_by_its_part_inside(crop_map, east, north, radiu
 
 def test_the_area_of_a_degree_at_the_equator():
     assert area_ha(shapely.box(0, 0, 1, 1)) == pytest.approx(111.32 * 110.57 * 100, rel=1e-3)
+
+
+def test_a_column_that_only_adjusts_the_soil_leaves_its_choice_to_the_raster(tmp_path):
+    text = f"name,soil,soil.curve_number\n{NAMES[0]},,85\n{NAMES[1]},inceptisol,\n"
+    given = {"soil": write_raster(tmp_path / "s.tif", np.full((4, 4), 2))}
+    keys = {"table": write(tmp_path / "t.csv", text), "rasters": given, "soil_classes": SOILS}
+    experiment = load(write_districts(tmp_path), {"soil": "alfisol"}, **keys)
+    assert soils(experiment) == ["vertisol", "inceptisol", "vertisol"]
+    assert experiment.regions[0].soil.curve_number == 85
+
+
+def test_a_raster_whose_longitudes_run_to_360_serves_the_west(tmp_path):
+    file = write_raster(tmp_path / "s.tif", [[1, 2, 3, 4]], west=0, north=45, step=90)
+    with rasters.open_raster(file, None, None) as raster:
+        assert [raster.at(0, east) for east in (10, 100, -100, -10)] == [1, 2, 3, 4]
+        assert raster.classes(shapely.box(-95, 0, -80, 1)) == [4, 3]
+
+
+@pytest.mark.parametrize("attribute", ["MAIZE AREA (1000 ha)", "corn_acres", "AREA_KM2"])
+def test_an_attribute_in_another_unit_is_not_taken_for_hectares(tmp_path, attribute):
+    path = write_districts(tmp_path, **{attribute: [1, 2, 3], "maize2000": [4, 5, 6]})
+    with pytest.raises(InputError, match="another unit than area_ha"):
+        load(path, attributes={"area_ha": attribute})
+    assert load(path, attributes={"area_ha": "maize2000"}).regions[0].area_ha == 4
+
+
+def test_a_table_that_encodes_an_accent_otherwise_keeps_the_boundary(tmp_path):
+    path = write_districts(tmp_path, district=["Goi\u00e1s", "b", "c"])
+    table = write(tmp_path / "t.csv", "name,area_ha\nGoia\u0301s (Telangana),7\n")
+    experiment = load(path, table=table)
+    assert experiment.regions[0].area_ha == 7
+    assert experiment.regions[0].name in experiment.boundaries
