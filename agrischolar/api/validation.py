@@ -1,5 +1,6 @@
 """A finished backtest against recorded yields."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -24,6 +25,8 @@ from agrischolar.results.observed import (
     write_observed,
 )
 from agrischolar.results.observed_pairs import paired, read_names, recorded_names
+
+_DRY_MATTER = re.compile(r"\b(dm|dry(?! (season|land|zone|sown|seeded)))\b")
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,6 +103,11 @@ def validate(
         options = YieldOptions(parts, column, unit, where or {}, keep_zeros)
         bushel_lb = harvested.bushel_lb if harvested else None
         record = read_yields(path, parse_layout(layout), crop, bushel_lb, options)
+        if year_of == "harvest" and record.year_of == "sowing":
+            raise InputError(
+                f"{path} gives the years of sowing, by its heading or as spans such as 2010-11. "
+                "Leave out --year-of."
+            )
         if moisture_pct is None:
             moisture_pct = _usual_moisture_pct(record, seasons, crop)
 
@@ -149,7 +157,7 @@ def _of_one_crop(seasons: pd.DataFrame, wanted: str | None) -> tuple[str, pd.Dat
 
 
 def _usual_moisture_pct(record: Yields, seasons: pd.DataFrame, crop: str) -> float:
-    if any({"dry", "dm"} & set(words_of(heading)) for heading in record.headings):
+    if any(_DRY_MATTER.search(" ".join(words_of(heading))) for heading in record.headings):
         return 0
     stored = seasons["market_moisture"].dropna().unique()
     if len(stored) == 1:

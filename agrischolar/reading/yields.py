@@ -88,7 +88,7 @@ def read_yields(
                     sizes_kg_ha[unit] = kg_ha_in(unit, bushel_lb, str(path))
                 kg_ha *= sizes_kg_ha[unit]
             year, is_span = _year(cell.year, place)
-            found.year_of = found.year_of or ("sowing" if is_span else None)
+            found.year_of = "sowing" if is_span else found.year_of
             found.entries.append(Recorded(place, cell.name, year, kg_ha))
     amounts = [entry.kg_ha for entry in found.entries if entry.kg_ha]
     if not amounts:

@@ -114,3 +114,19 @@ def test_a_winter_crops_years_must_be_said_to_be_of_sowing_or_of_harvest(folder,
     for year_of, year in (("sowing", 2001), ("harvest", 2002)):
         found = agrischolar.validate(folder, record, year_of=year_of, moisture_pct=0)
         assert found.seasons["observed_kg_ha"].tolist() == [2000 + SWINGS[year]]
+
+
+def test_a_span_of_years_is_never_moved_as_a_year_of_harvest(folder, record):
+    make_folder(folder, {"pop": 1}, years=[2001], columns={"pop": {"maturity_date": "2002-03-01"}})
+    record.write_text("region,harvest year,yield (kg/ha)\nplot,2001-02,900\nplot,2002-03,700\n")
+    found = agrischolar.validate(folder, record, moisture_pct=0)
+    assert found.seasons["observed_kg_ha"].tolist() == [900]
+    with pytest.raises(InputError, match="Leave out --year-of"):
+        agrischolar.validate(folder, record, year_of="harvest")
+
+
+@pytest.mark.parametrize(("heading", "kg_ha"), [("Dry season yield", 845), ("Dry yield", 1000)])
+def test_a_dry_season_is_no_dry_matter(folder, record, heading, kg_ha):
+    record.write_text(f"region,year,{heading}\nplot,2001,1000\n")
+    found = agrischolar.validate(folder, record, column=heading, unit="kg/ha")
+    assert found.seasons["observed_kg_ha"].tolist() == pytest.approx([kg_ha])
