@@ -42,10 +42,7 @@ def join_table(rows: list[RegionRow], table: RegionTable, passed_over: set[str])
         )
     for row in rows:
         if own := joined.get(row.name):
-            # Its boundary is kept under its own spelling, which may encode an accent otherwise.
-            row.settings = merged(
-                row.settings, sound_settings(own) | {"name": row.settings["name"]}
-            )
+            row.settings = merged(row.settings, sound_settings(own))
             row.place = own.place
     if spare:
         return [f"{path.name} has rows for no region, which aren't used: {listed(spare)}."]

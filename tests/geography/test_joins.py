@@ -158,11 +158,3 @@ def test_an_attribute_in_another_unit_is_not_taken_for_hectares(tmp_path, attrib
     with pytest.raises(InputError, match="another unit than area_ha"):
         load(path, attributes={"area_ha": attribute})
     assert load(path, attributes={"area_ha": "maize2000"}).regions[0].area_ha == 4
-
-
-def test_a_table_that_encodes_an_accent_otherwise_keeps_the_boundary(tmp_path):
-    path = write_districts(tmp_path, district=["Goi\u00e1s", "b", "c"])
-    table = write(tmp_path / "t.csv", "name,area_ha\nGoia\u0301s (Telangana),7\n")
-    experiment = load(path, table=table)
-    assert experiment.regions[0].area_ha == 7
-    assert experiment.regions[0].name in experiment.boundaries
