@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
 from prefect import task
-from prefect.cache_policies import NO_CACHE
 from prefect.task_runners import ThreadPoolTaskRunner
 
 from agrischolar.advisory.rules.earlier import EarlierAdvisory
@@ -26,6 +25,7 @@ from agrischolar.live.case import FieldCase, read_case
 from agrischolar.live.field_list import Listed
 from agrischolar.live.settings import FieldSettings
 from agrischolar.policies.registry import needs
+from agrischolar.tasks.options import TASK_OPTIONS
 
 if TYPE_CHECKING:
     from agrischolar.tasks.cluster.workers import Workers
@@ -37,19 +37,14 @@ _HANDFUL = 8  # which are advised in about the time that Dask's workers take to 
 _LARGEST_CHUNK = 8  # sending a Prefect task to a worker costs a tenth as much as a field
 _TRIES = 3
 _POLL_S = 0.1
-_OPTIONS: dict[str, Any] = {
-    "task_run_name": "{label}",
-    "cache_policy": NO_CACHE,
-    "persist_result": False,
-}
 
 
-@task(name="fields", **_OPTIONS)
+@task(name="fields", **TASK_OPTIONS)
 def chunk_task(label: str, advise: Callable[[], Any]) -> Any:
     return advise()
 
 
-@task(name="field", **_OPTIONS)
+@task(name="field", **TASK_OPTIONS)
 def field_task(label: str, advise: Callable[[], Advisory]) -> Advisory:
     return advise()
 

@@ -9,19 +9,13 @@ from typing import Any, NamedTuple, TypeVar
 from uuid import UUID
 
 from prefect import task
-from prefect.cache_policies import NO_CACHE
 from prefect.context import SyncClientContext, with_context
 
+from agrischolar.tasks.options import TASK_OPTIONS
 from agrischolar.tasks.seasons import Assignment, run_assignment
 
 T = TypeVar("T")
 _unpacking = threading.Lock()
-# The store keeps the results, and decides what is run again.
-_OPTIONS: dict[str, Any] = {
-    "task_run_name": "{label}",
-    "cache_policy": NO_CACHE,
-    "persist_result": False,
-}
 
 
 class TaskEnd(NamedTuple):
@@ -29,12 +23,12 @@ class TaskEnd(NamedTuple):
     error: Exception | None
 
 
-@task(name="season", **_OPTIONS)
+@task(name="season", **TASK_OPTIONS)
 def season_task(label: str, assignment: Assignment) -> None:
     run_assignment(label, assignment, week_task)
 
 
-@task(name="chunk", **_OPTIONS)
+@task(name="chunk", **TASK_OPTIONS)
 def chunk_task(label: str, assignment: Assignment) -> None:
     run_assignment(label, assignment)
 
@@ -71,11 +65,11 @@ def _unpacked(packed_context: bytes) -> Context:
     return context
 
 
-@task(name="week", **_OPTIONS)
+@task(name="week", **TASK_OPTIONS)
 def week_task(label: str, advise: Callable[[], T]) -> T:
     return advise()
 
 
-@task(name="output", **_OPTIONS)
+@task(name="output", **TASK_OPTIONS)
 def output_task(label: str, write: Callable[[], T]) -> T:
     return write()

@@ -109,7 +109,9 @@ def check(
         config, workers=workers, variants=variants, regions=regions, years=years, progress=True
     )
     print(work.outline)
-    print_warnings(folded(work.warnings))
+    print_warnings(
+        folded(work.warnings, "`2> FILE` saves all.") if sys.stderr.isatty() else work.warnings
+    )
     estimate = (
         f"The inputs are valid. Expect about {work.simulations:,} simulations: roughly "
         f"{_duration(work.cpu_seconds / work.workers)} on {counted(work.workers, 'worker', 'd')}."

@@ -15,7 +15,7 @@ _MOST_ALIKE, _SHOWN_OF_MANY = 5, 2
 _TELLING_WORDS = 5
 
 
-def folded(warnings: Iterable[str]) -> list[str]:
+def folded(warnings: Iterable[str], where: str = "manifest.json has all.") -> list[str]:
     """Of many warnings of a kind, as each region may have one, only the first few and a count."""
     kinds = defaultdict(list)
     for warning in warnings:
@@ -27,7 +27,7 @@ def folded(warnings: Iterable[str]) -> list[str]:
     for alike in kinds.values():
         if len(alike) > _MOST_ALIKE:
             more = len(alike) - _SHOWN_OF_MANY
-            count = f"{more:,} more warnings are like those. A backtest's manifest.json has all."
+            count = f"{more:,} more warnings are like those. {where}"
             alike = [*alike[:_SHOWN_OF_MANY], count]
         lines += alike
     return lines

@@ -7,4 +7,4 @@ from agrischolar.errors import InputError
 
 def require(module: str, purpose: str) -> None:
     if find_spec(module) is None:
-        raise InputError(f"{purpose} needs {module}. Install it: pip install 'agrischolar[geo]'")
+        raise InputError(f"{purpose} needs {module}. Install it: pip install '.[geo]'")

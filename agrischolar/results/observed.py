@@ -53,7 +53,9 @@ def compare_with_observed(seasons: pd.DataFrame, weights: Mapping[str, float]) -
     years = seasons["year"].to_numpy()
     values = seasons[["observed_kg_ha", "simulated_kg_ha", *_ANOMALIES]].to_numpy(float)
     regions = seasons["region"].to_numpy()
-    weight = seasons["region"].map(weights).to_numpy(float)
+    # A region counts by its area, however many of its years are on record.
+    years_on_record = seasons.groupby(_SERIES)["year"].transform("size")
+    weight = (seasons["region"].map(weights) / years_on_record).to_numpy(float)
     table = []
     for keys in (_SERIES, _SERIES[1:]):
         pooled = keys != _SERIES

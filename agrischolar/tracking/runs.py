@@ -154,7 +154,8 @@ class RunWriter:
         for name in (*_SUMMARY, *(_WHAT_COMPACT_RUNS_LACK if with_tables else ())):
             if (folder / name).exists():
                 self._store.add_file(parent, folder / name)
-        for file in filter(Path.is_file, folder.glob("figures/**/*")):
+        files = (*folder.glob("figures/**/*"), *folder.glob("report_files/*"))
+        for file in filter(Path.is_file, files):
             self._store.add_file(parent, file, file.parent.relative_to(folder).as_posix())
         if (folder / POOLED).exists():
             table = as_table(read_table(folder / COMPARISON))

@@ -37,7 +37,7 @@ _LOST_CHUNKS = 2  # then a season goes alone, so that one which kills its worker
 _WINDOW_PER_THREAD = 2  # one running and one ready, so that no worker waits for the driver
 _MOST_QUEUED = 1000  # batches; beyond it, workers wait for the driver
 _POLL_S, _CHUNKS_POLL_S, _SURVEY_S = 0.2, 0.5, 2.0
-_SEND_EVERY_S = 10.0
+_SEND_EVERY_S, _RESULT_S = 10.0, 10.0
 _CHUNK_WORK = 250, 2000  # simulations: about 15 seconds to two minutes
 _LEAST_CHUNKS_PER_THREAD = 10
 
@@ -186,6 +186,8 @@ class Fanout:
     def _record(self, attempt: _Attempt, batch: Batch) -> None:
         self._workers.note_progress()
         for key, message in batch:
+            if key not in attempt.left:  # a worker sends again what it can't be sure has arrived
+                continue
             if isinstance(message, Ended):
                 attempt.left.remove(key)
                 self._failures[key] += 1
@@ -281,6 +283,7 @@ def _label(keys: list[SeasonKey]) -> str:
 def _end(future: "Future[Any]") -> TaskEnd:
     task_run_id = getattr(future, "task_run_id", None)
     try:
-        return future.result() or TaskEnd(task_run_id, None)
+        # Its worker may have died since, and Dask would wait for all of it to be run again.
+        return future.result(timeout=_RESULT_S) or TaskEnd(task_run_id, None)
     except Exception as error:  # unlike `future.exception()`, also if the task was cancelled
         return TaskEnd(task_run_id, error)

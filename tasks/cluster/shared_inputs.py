@@ -8,6 +8,7 @@ change to its datasets waits until it has taken in every task that was submitted
 import copyreg
 import io
 import pickle
+import zlib
 from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache, partial
@@ -46,7 +47,7 @@ class SharedInputs:
         packer.dump(value)
         for name, part in shared.items():
             if not self._users[name]:
-                self._client.set_metadata([self._prefix, name], pickle.dumps(part))
+                self._client.set_metadata([self._prefix, name], _compressed(part))
             self._users[name] += 1
         return file.getvalue(), list(shared)
 
@@ -61,6 +62,11 @@ class SharedInputs:
         self._client.set_metadata([self._prefix], {})
 
 
+def _compressed(part: object) -> bytes:
+    """Hundreds of regions' weather may be waiting, in the driver's own memory."""
+    return zlib.compress(pickle.dumps(part), level=1)
+
+
 def unpack(packed: bytes, client: Client, prefix: str) -> Any:
     class Unpacker(pickle.Unpickler):
         def find_class(self, module: str, name: str) -> Any:
@@ -72,4 +78,4 @@ def unpack(packed: bytes, client: Client, prefix: str) -> Any:
 
 @lru_cache(maxsize=_KEPT_VALUES)
 def _fetch(client: Client, prefix: str, name: str) -> Any:
-    return pickle.loads(client.get_metadata([prefix + _INPUTS, name]))
+    return pickle.loads(zlib.decompress(client.get_metadata([prefix + _INPUTS, name])))

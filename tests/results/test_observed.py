@@ -49,6 +49,14 @@ def test_pooled_means_go_by_area():
     assert (pooled["bias_pct"], pooled["yield_gap_pct"]) == (60, 37.5)
 
 
+def test_a_longer_record_gives_a_region_no_more_weight():
+    seasons = pd.DataFrame({"region": list("aaab"), "year": [1, 2, 3, 1]})
+    seasons = seasons.assign(scenario="base", variant="pop", observed_kg_ha=1000.0)
+    seasons = with_anomalies(seasons.assign(simulated_kg_ha=[1000.0, 1000, 1000, 3000]))
+    pooled = compare_with_observed(seasons, {"a": 5, "b": 5}).iloc[-1]
+    assert pooled["bias_kg_ha"] == pytest.approx(1000)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("shared", [0, 0.9])
 def test_the_intervals_cover_the_truth_even_where_regions_share_their_years(shared):

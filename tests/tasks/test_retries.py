@@ -16,6 +16,7 @@ from agrischolar.flows.driver.recorder import Recorder
 from agrischolar.results.state import State
 from agrischolar.results.store import Store
 from agrischolar.tasks.cluster.workers import Workers
+from agrischolar.tasks.messages import Outbox
 from tests.builders import short, write_experiment
 
 FAULTS = {
@@ -53,6 +54,13 @@ class Faulty(DssatEngine):
     ],
 )
 def test_only_what_may_pass_is_tried_again(tmp_path, monkeypatch, fault, attempts, error):
+    flush = Outbox.flush
+
+    def flush_twice(outbox):  # as when a batch arrives and the scheduler's reply is lost
+        outbox._batch *= 2
+        flush(outbox)
+
+    monkeypatch.setattr(Outbox, "flush", flush_twice)
     monkeypatch.setattr("tempfile.tempdir", None)  # which the worker sets, here in this process
     monkeypatch.setattr(Faulty, "launches", 0)
     prepared = prepare(load_experiment(write_experiment(tmp_path, short(2), variants=["pop"])))
