@@ -19,7 +19,6 @@ from agrischolar.results.streaming import GROUP_ROWS, SeasonRows
 from agrischolar.results.typed_tables import Row, as_frame, frame_types, schema_of, typed
 
 _COUNTS = ("invalid_commands", "llm_calls", "prompt_tokens", "completion_tokens", "simulations")
-_SCHEMA = schema_of(SCORES, _COUNTS)
 _ZERO_WITHOUT_CALLS = ["llm_calls", "llm_seconds", "invalid_commands"]
 
 
@@ -31,6 +30,7 @@ class SeasonScores:
         self._ceilings = {variant.name for variant in variants if variant.has_role("ceiling")}
         self._asking: set[str] = set()
         self._rows: list[Row] = []
+        self._schema = schema_of(SCORES, _COUNTS)
         self._parts: list[pa.Table] = []
 
     def add_region(self, seasons: Sequence[SeasonRows]) -> None:
@@ -50,12 +50,12 @@ class SeasonScores:
                 row["timing_dose_score"] = timing_dose_score(plan, reference, self._window_days)
             self._rows.append((*one.key, *map(row.get, SCORES)))
         if len(self._rows) >= GROUP_ROWS:
-            self._parts.append(typed(self._rows, _SCHEMA))
+            self._parts.append(typed(self._rows, self._schema))
             self._rows = []
 
     def table(self) -> pd.DataFrame:
-        whole = pa.concat_tables([*self._parts, typed(self._rows, _SCHEMA)])
-        table = as_frame(whole, frame_types(_SCHEMA))
+        whole = pa.concat_tables([*self._parts, typed(self._rows, self._schema)])
+        table = as_frame(whole, frame_types(self._schema))
         asking = table["variant"].isin(self._asking)
         for name in _ZERO_WITHOUT_CALLS:
             table[name] = table[name].mask(asking & table[name].isna(), 0)

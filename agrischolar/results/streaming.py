@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
 from agrischolar.backtesting.records import SeasonKey
 from agrischolar.farm.odds import ODDS_COLUMNS
@@ -26,8 +27,6 @@ from agrischolar.results.tables import advisory_row, operation_row, season_row
 from agrischolar.results.typed_tables import frame_types, schema_of
 
 GROUP_ROWS = 3000
-_SEASONS = schema_of(columns.SEASONS, columns.COUNTS, ["crop_failed"])
-_ADVISORIES = schema_of({"week": "1"} | columns.ADVISORIES, ["week", *columns.ADVISORY_COUNTS])
 _OPERATIONS = schema_of(columns.OPERATIONS, ["days_after_sowing"], ["simulated", "planned"])
 _ADVISORY_TYPES = {
     **{"year": "int64", "week": "int64", "invalid_commands": "Int64", "action_paid": "Int64"},
@@ -38,6 +37,14 @@ _OPERATION_TYPES = frame_types(_OPERATIONS) | {
     "simulated": "bool",
     "planned": "bool",
 }
+
+
+def _seasons_schema() -> pa.Schema:
+    return schema_of(columns.SEASONS, columns.COUNTS, ["crop_failed"])
+
+
+def _advisories_schema() -> pa.Schema:
+    return schema_of({"week": "1"} | columns.ADVISORIES, ["week", *columns.ADVISORY_COUNTS])
 
 
 @dataclass(frozen=True)
@@ -75,8 +82,8 @@ def read_store(
     whole = {name for name, unit in columns.ADVISORIES.items() if unit}
     unitemised: list[SeasonKey] = []
     with (
-        writing_parquet(paths[0], _SEASONS, group_rows) as seasons,
-        writing_parquet(paths[1], _ADVISORIES, group_rows) as advisories,
+        writing_parquet(paths[0], _seasons_schema(), group_rows) as seasons,
+        writing_parquet(paths[1], _advisories_schema(), group_rows) as advisories,
         writing_parquet(paths[2], _OPERATIONS, group_rows) as operations,
     ):
         for _, rows in groupby(_finished(store, keys), lambda one: one.key.region):
@@ -93,7 +100,7 @@ def read_store(
                 whole = {name for name in whole if _all_whole(one.advisories, name)}
             unitemised += [one.key for one in region if one.operations is None]
     return Tables(
-        KeptTable(paths[0], frame_types(_SEASONS)).frame(),
+        KeptTable(paths[0], frame_types(_seasons_schema())).frame(),
         KeptTable(paths[1], dict.fromkeys(whole, "int64") | _ADVISORY_TYPES, keep_alive),
         KeptTable(paths[2], _OPERATION_TYPES, keep_alive),
         _lacking_operations(unitemised),
@@ -102,8 +109,8 @@ def read_store(
 
 def write_tables(folder: Path, tables: Tables) -> None:
     """seasons.csv, advisories.csv and operations.csv."""
-    _write_csv(folder / "seasons.csv", _SEASONS.names, _slices(tables.seasons))
-    _write_csv(folder / "advisories.csv", _ADVISORIES.names, tables.advisories.frames())
+    _write_csv(folder / "seasons.csv", _seasons_schema().names, _slices(tables.seasons))
+    _write_csv(folder / "advisories.csv", _advisories_schema().names, tables.advisories.frames())
     _write_csv(folder / OPERATIONS_CSV, _OPERATIONS.names, tables.operations.frames())
 
 

@@ -102,7 +102,7 @@ def test_a_damaged_file_and_a_missing_extra_are_refused(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="breaks off"):
         load(path)
     monkeypatch.setattr(extra, "find_spec", lambda name: None)
-    with pytest.raises(InputError, match=r"agrischolar\[geo\]"):
+    with pytest.raises(InputError, match=r"\.\[geo\]"):
         load(path)
 
 

@@ -10,6 +10,7 @@ from agrischolar.errors import InputError, SeasonError
 from agrischolar.live.advise import advise_file
 from agrischolar.live.advisory_folder import advisory_folder
 from agrischolar.live.field_list import Listed
+from agrischolar.live.source import Source
 from tests.live.fields import FED, advised, day, done, gives, urea, write_field
 
 PRICES = {"products": {"can": 22, "mop": 34, "farmyard": 1}, "operations": {"spray": 900}}
@@ -98,9 +99,10 @@ def test_advised_and_due_operations_reach_the_text_the_history_and_the_table(tmp
 
     unless = {"irrigation_mm": 35.0, "date": "2009-07-08", "unless_rain_mm": 15}
     advisory.data["conditional_irrigation"] = unless
+    source = Source({}, tmp_path, lambda *_: "")
     with advisory_folder(tmp_path / "out", day(28)) as folder:
-        folder.add(Listed("plot", None, tmp_path / "plot.jsonl"), advisory)
-        folder.add(Listed("waste", None, tmp_path / "waste.jsonl"), InputError("Bad."))
+        folder.add(Listed("plot", source, tmp_path / "plot.jsonl"), advisory)
+        folder.add(Listed("waste", source, tmp_path / "waste.jsonl"), InputError("Bad."))
         folder.write_table()
     row = pd.read_csv(folder.table).iloc[0]
     assert row["projected_sustainability_penalty"] > 0

@@ -88,7 +88,8 @@ def test_only_a_window_of_the_longest_seasons_is_submitted(client, tmp_path):
             Fanout(recorder, Workers(watched, 0, ""), lambda: False).run()
     never.set()
     assert submitted == ["plot 2008 guideline", "plot 2009 guideline"]
-    assert not any(any(own.values()) for own in client.cluster.scheduler.task_metadata.values())
+    kept = client.get_metadata([])
+    assert [own for name, own in kept.items() if name.startswith("agrischolar")] == [{}, {}]
 
 
 def test_a_worker_with_other_code_is_unfit():
